@@ -1,0 +1,16 @@
+"""Lets autograd differentiate the loss, written with softplus."""
+
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    W_in = W_in.clone().requires_grad_()
+    W_out = W_out.clone().requires_grad_()
+    s_pos = W_out[pos_id] @ W_in[center_id]
+    s_neg = W_out[neg_ids] @ W_in[center_id]
+    loss = F.softplus(-s_pos) + F.softplus(s_neg).sum()
+    loss.backward()
+    return {"W_in": W_in.detach() - lr * W_in.grad, "W_out": W_out.detach() - lr * W_out.grad}

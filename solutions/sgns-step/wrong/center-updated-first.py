@@ -1,0 +1,20 @@
+"""The output rows were moved using a center vector that had already taken its step. Every gradient
+must come from the values before the step. Is your center a copy, or a view of the row that you
+change?
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    v = W_in[center_id]
+    u_pos, u_neg = W_out[pos_id].clone(), W_out[neg_ids]
+    g_pos = torch.sigmoid(u_pos @ v) - 1
+    g_neg = torch.sigmoid(u_neg @ v)
+    W_in[center_id] -= lr * (g_pos * u_pos + g_neg @ u_neg)
+    W_out[pos_id] -= lr * g_pos * v
+    W_out.index_add_(0, neg_ids, -lr * torch.outer(g_neg, v))
+    return {"W_in": W_in, "W_out": W_out}

@@ -1,0 +1,19 @@
+"""Each negative's row moved by only 1/K of its step, as if the negatives were averaged. Look at
+how the formulas combine the terms: more negatives should push harder.
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    v = W_in[center_id].clone()
+    u_pos, u_neg = W_out[pos_id].clone(), W_out[neg_ids]
+    g_pos = torch.sigmoid(u_pos @ v) - 1
+    g_neg = torch.sigmoid(u_neg @ v)
+    W_in[center_id] -= lr * (g_pos * u_pos + g_neg @ u_neg)
+    W_out[pos_id] -= lr * g_pos * v
+    W_out.index_add_(0, neg_ids, -lr * torch.outer(g_neg, v) / len(neg_ids))
+    return {"W_in": W_in, "W_out": W_out}

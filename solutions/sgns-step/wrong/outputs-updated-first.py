@@ -1,0 +1,18 @@
+"""The center's gradient was built from output rows that had already moved. Every gradient must
+come from the values before the step. Check what each row holds at the moment you read it.
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    v = W_in[center_id].clone()
+    g_pos = torch.sigmoid(W_out[pos_id] @ v) - 1
+    g_neg = torch.sigmoid(W_out[neg_ids] @ v)
+    W_out[pos_id] -= lr * g_pos * v
+    W_out.index_add_(0, neg_ids, -lr * torch.outer(g_neg, v))
+    W_in[center_id] -= lr * (g_pos * W_out[pos_id] + g_neg @ W_out[neg_ids])
+    return {"W_in": W_in, "W_out": W_out}

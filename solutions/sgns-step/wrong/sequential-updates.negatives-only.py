@@ -1,0 +1,21 @@
+"""A row that appears more than once was scored again after it had already moved. This is a single
+step: every score comes from the values before it. Think about when your writes happen.
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    v = W_in[center_id].clone()
+    g_pos = torch.sigmoid(W_out[pos_id] @ v) - 1
+    grad_v = g_pos * W_out[pos_id]
+    for row in neg_ids.tolist():
+        g = torch.sigmoid(W_out[row] @ v)
+        grad_v += g * W_out[row]
+        W_out[row] -= lr * g * v
+    W_out[pos_id] -= lr * g_pos * v
+    W_in[center_id] -= lr * grad_v
+    return {"W_in": W_in, "W_out": W_out}
