@@ -9,7 +9,7 @@ from torch import Tensor
 def sgns_sgd_step(
     W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
 ) -> dict[str, Tensor]:
-    labels = {pos_id: 1} | {n: 0 for n in neg_ids.tolist()}
+    labels = {pos_id: 1} | dict.fromkeys(neg_ids.tolist(), 0)
     v = W_in[center_id].clone()
     grad_v = torch.zeros_like(v)
     for row, label in labels.items():

@@ -1,0 +1,30 @@
+"""Grade a Python file against a PyTorch problem."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from grader.errors import GraderError, PackError, SandboxUnavailable, UnknownProblem
+
+if TYPE_CHECKING:
+    from grader.judge import Judge
+    from grader.report import Report, Verdict
+
+__version__ = "0.1.0"
+__all__ = [
+    "GraderError",
+    "Judge",
+    "PackError",
+    "Report",
+    "SandboxUnavailable",
+    "UnknownProblem",
+    "Verdict",
+]
+
+# Imported on first use, so that the command can start the fork server before it loads NumPy.
+_LAZY = {"Judge": "grader.judge", "Report": "grader.report", "Verdict": "grader.report"}
+
+
+def __getattr__(name: str) -> object:
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,156 @@
+"""Write a problem's `cases.json` from its generator and its reference, keeping the author's own."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from grader import oracle
+from grader.compare import Expectation, Mismatch
+from grader.files import write_atomically
+from grader.judge import Judge
+from grader.pack.cases import Case, read_entries, stored_case, typed_case
+from grader.pack.data import DataError
+from grader.pack.problem import Problem
+from grader.pack.rules import Rules
+from grader.pack.types import Type
+from grader.values import Array, Value, to_json
+
+KEPT_WITHIN = 0.01  # of the tolerance: last bits differ between processors
+_INPUT_KEPT_WITHIN = 1e-13  # relative, for the same reason
+_LINE = 100
+
+
+@dataclass(frozen=True)
+class Written:
+    text: str
+    cases: list[Case]
+    by_hand: int
+
+
+def regenerate(judge: Judge, problem: Problem) -> Written:
+    """What `cases.json` should hold now."""
+    rules = Rules(problem)
+    entries = read_entries(problem) if problem.cases.exists() else []
+    before = {entry["name"]: entry for entry in entries}
+    by_hand = {}
+    for index, entry in enumerate(entries):
+        if entry.get("generated") != _checksum(entry):
+            case = stored_case(problem, index, entry | {"expected": None})
+            if broken := rules.broken_constraint(case.input):
+                raise problem.cases.error(f"the case {case.name} breaks a constraint: {broken}")
+            by_hand[case.name] = case
+
+    drawn = []
+    if problem.generator.exists():
+        drawn = oracle.draw(judge.pool, problem, rules, "stored", problem.seed)
+    for name, count in Counter(case.name for case in drawn).items():
+        if count > 1:
+            raise problem.generator.error(f"two cases are called {name}")
+    inputs = {case.name: _steady_input(problem, case, before.get(case.name)) for case in drawn}
+    order = list(problem.groups)
+    cases = sorted((inputs | by_hand).values(), key=lambda case: order.index(case.group))
+    cases = oracle.answer(judge.pool, problem, cases)
+    cases = [_steady_answer(problem, case, before.get(case.name)) for case in cases]
+    written = [entry_for(case, generated=case.name not in by_hand) for case in cases]
+    return Written(layout({"format": 1, "cases": written}) + "\n", cases, len(by_hand))
+
+
+def write(problem: Problem, written: Written) -> bool:
+    """Says whether the file changed."""
+    path, data = problem.cases.path, written.text.encode()
+    if path.exists() and path.read_bytes() == data:
+        return False
+    write_atomically(path, data)
+    return True
+
+
+def entry_for(case: Case, *, generated: bool = False) -> dict[str, Any]:
+    entry = {"name": case.name, "group": case.group, "input": to_json(case.input)}
+    mark = {"generated": _checksum(entry)} if generated else {}
+    return {
+        "name": case.name,
+        "group": case.group,
+        **mark,
+        **entry,
+        "expected": to_json(case.expected),
+    }
+
+
+def _checksum(entry: dict[str, Any]) -> str:
+    """Blind to how the file is formatted, and to 1 written for 1.0."""
+    text = json.dumps([entry["name"], entry["group"], entry["input"]], sort_keys=True)
+    numbers_alike = json.loads(
+        text, parse_float=lambda x: int(f) if (f := float(x)).is_integer() else f
+    )
+    return hashlib.sha256(json.dumps(numbers_alike).encode()).hexdigest()[:8]
+
+
+def _as_stored(problem: Problem, entry: dict[str, Any] | None) -> Case | None:
+    try:
+        return typed_case(problem, entry) if entry else None
+    except DataError:  # the types have changed since
+        return None
+
+
+def _steady_input(problem: Problem, case: Case, entry: dict[str, Any] | None) -> Case:
+    stored = _as_stored(problem, entry)
+    return (
+        replace(case, input=stored.input) if stored and _nearly(case.input, stored.input) else case
+    )
+
+
+def _nearly(new: Any, old: Any) -> bool:
+    if isinstance(new, Array):
+        new, old = new.data, old.data
+        if new.shape != old.shape or new.dtype.kind != "f":
+            return bool(np.array_equal(new, old))
+    elif isinstance(new, dict):
+        return new.keys() == old.keys() and all(_nearly(new[key], old[key]) for key in new)
+    elif isinstance(new, list | tuple):
+        return len(new) == len(old) and all(map(_nearly, new, old))
+    elif not isinstance(new, float):
+        return bool(new == old)
+    return bool(np.allclose(new, old, rtol=_INPUT_KEPT_WITHIN, atol=0, equal_nan=True))
+
+
+def _steady_answer(problem: Problem, case: Case, entry: dict[str, Any] | None) -> Case:
+    stored = _as_stored(problem, entry)
+    if stored and distance(problem.result, case.expected, stored.expected) <= KEPT_WITHIN:
+        return replace(case, expected=stored.expected)
+    return case
+
+
+def distance(declared: Type, expected: Value, other: Value) -> float:
+    """The largest difference between two results, in tolerances."""
+    expectation = Expectation(declared, expected)
+    try:
+        pairs = zip(expectation.outputs, expectation.align(other), strict=True)
+    except Mismatch:
+        return np.inf
+    with np.errstate(all="ignore"):
+        return max((output.largest_error(actual) for output, actual in pairs), default=0.0)
+
+
+def layout(data: Any, indent: int = 0, lead: int = 0) -> str:
+    """JSON for a diff: what fits stays on one line, and a row of numbers is never split."""
+    flat = json.dumps(data, allow_nan=False, ensure_ascii=False)
+    items = (
+        list(data.values()) if isinstance(data, dict) else data if isinstance(data, list) else []
+    )
+    is_row = not isinstance(data, dict) and not any(isinstance(i, dict | list) for i in items)
+    if is_row or indent + lead + len(flat) < _LINE:
+        return flat
+    pad = " " * (indent + 1)
+    if isinstance(data, dict):
+        keys = [f"{json.dumps(key, ensure_ascii=False)}: " for key in data]
+        brackets = "{}"
+    else:
+        keys, brackets = [""] * len(items), "[]"
+    lines = (
+        pad + key + layout(i, indent + 1, len(key)) for key, i in zip(keys, items, strict=True)
+    )
+    return brackets[0] + "\n" + ",\n".join(lines) + "\n" + " " * indent + brackets[1]

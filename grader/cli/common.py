@@ -1,0 +1,84 @@
+"""What several commands share."""
+
+import math
+import sys
+from collections.abc import Iterable
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.formats.terminal import one_line
+from grader.report import Report, Verdict
+from grader.runner.source import NOTEBOOK_BYTES
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+
+class Exit(IntEnum):
+    DONE = 0
+    NOT_ACCEPTED = 1
+    JUDGE_ERROR = 3
+    INTERRUPTED = 130
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def __init__(self) -> None:
+        super().__init__(0, 86400, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        return self.fail("nan is not a time.", param, ctx) if math.isnan(seconds) else seconds
+
+
+pack_option = click.option(
+    "--pack",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="An author's own pack, in place of the bundled one.",
+)
+problem_option = click.option("--problem", metavar="SLUG", help="The problem to grade against.")
+track_option = click.option("--track", metavar="NAME", help="Grade every step of this track.")
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, (1 << 64) - 1),
+    metavar="N",
+    help="The seed of the fresh cases. Random unless given.",
+)
+time_limit_option = click.option(
+    "--time-limit", type=Seconds(), help="CPU time for a whole submission."
+)
+no_sandbox_option = click.option("--no-sandbox", is_flag=True, help="Do not confine the code.")
+full_option = click.option("--full", is_flag=True, help="Include the hidden cases and the seed.")
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def refuse_both(problem: str | None, track: str | None) -> None:
+    if problem and track:
+        raise click.UsageError("Give --problem or --track, not both.")
+
+
+def read_submission(path: Path) -> bytes:
+    """Stops just past the size limit, which is enough for the judge to refuse the file."""
+    try:
+        with path.open("rb") as file:
+            return file.read(NOTEBOOK_BYTES + 1)
+    except OSError as error:
+        raise click.UsageError(f"Cannot read {one_line(str(path))}: {error.strerror}.") from None
+
+
+def exit_status(reports: Iterable[Report]) -> Exit:
+    verdicts = {report.verdict for report in reports}
+    if Verdict.JE in verdicts:
+        return Exit.JUDGE_ERROR
+    return Exit.DONE if verdicts == {Verdict.AC} else Exit.NOT_ACCEPTED

@@ -1,0 +1,1 @@
+"""A report, or a statement, in the forms that people and platforms read."""

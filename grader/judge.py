@@ -1,0 +1,201 @@
+"""The one path from source to report."""
+
+import math
+import os
+import secrets
+import threading
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from grader import __version__
+from grader.attempt import Attempt
+from grader.errors import GraderError, PackError, RunnerLost, SandboxUnavailable
+from grader.pack import Pack, detect
+from grader.pack.problem import Limits, Problem
+from grader.report import Report, Verdict
+from grader.runner import launch
+from grader.runner.link import Stopped
+from grader.runner.pool import Pool, Sandbox
+from grader.runner.session import Session
+from grader.runner.source import Source
+from grader.suite import Material, Suite
+
+_TRIES = 3  # at one grade, if the fork server dies under it
+
+
+class Judge:
+    """Grades submissions against a pack. Threads may share one; their children run in parallel.
+
+    pack: an author's folder, in place of the bundled pack.
+    seed: draws the fresh cases. Random unless given.
+    time_limit: CPU seconds for a whole submission, in place of each problem's own limit.
+    sandbox: "require" raises `SandboxUnavailable` where submissions cannot be confined, "auto"
+        goes on without, and "off" never confines.
+    spawn: start an interpreter for each child, as on hosts without a safe fork.
+    """
+
+    def __init__(
+        self,
+        pack: str | os.PathLike[str] | None = None,
+        *,
+        seed: int | None = None,
+        time_limit: float | None = None,
+        sandbox: Sandbox = "require",
+        spawn: bool = not launch.CAN_FORK,
+    ) -> None:
+        if sandbox not in get_args(Sandbox):
+            raise ValueError(f"sandbox must be one of {get_args(Sandbox)}, not {sandbox!r}")
+        if seed is not None and (type(seed) is not int or not 0 <= seed < 1 << 128):
+            raise ValueError("seed must be an int from 0 to 2**128 - 1")
+        if time_limit is not None and not 0 < time_limit < math.inf:
+            raise ValueError("time_limit must be a positive number of seconds")
+        self.pack = Pack(pack)
+        self.seed = secrets.randbits(52) if seed is None else seed  # exact in any JSON reader
+        self.pool = Pool(self.pack.root, sandbox, spawn=spawn)
+        self._close = weakref.finalize(self, self.pool.close)
+        self._time_limit = time_limit
+        self._materials: dict[str, Material] = {}
+        self._suites: dict[tuple[str, bool], Suite] = {}
+        self._preparing = {slug: threading.RLock() for slug in self.pack.slugs}
+        if sandbox == "require":
+            _ = self.pool.host  # refuse now, not at the first grade
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the fork server and every child."""
+        self._close()
+
+    def grade(
+        self,
+        source: str | bytes,
+        problem: str | None = None,
+        *,
+        filename: str | None = None,
+        examples: bool = False,
+    ) -> Report:
+        """The full report, hidden cases and all. Show a learner only its `for_learner()`.
+
+        Raises `UnknownProblem`. Any fault of the pack or the host is a report with the verdict JE.
+        """
+        if problem is not None and problem not in self.pack.slugs:
+            self.pack.problem(problem)
+        suite_for = partial(self.suite, examples=examples)
+        return self._grade(Source.submitted(source, filename), problem, suite_for)
+
+    def grade_on(self, suite: Suite, source: str | bytes, *, filename: str | None = None) -> Report:
+        """As `grade`, on the cases of a suite that the caller made."""
+        return self._grade(Source.submitted(source, filename), suite.problem.slug, lambda _: suite)
+
+    def material(self, slug: str) -> Material:
+        problem = self.pack.problem(slug)
+        with self._preparing[slug]:
+            if slug not in self._materials:
+                self._materials[slug] = Material(problem)
+            return self._materials[slug]
+
+    def suite(self, slug: str, *, examples: bool = False) -> Suite:
+        """The problem's cases. The fresh ones are drawn on first use."""
+        material = self.material(slug)
+        with self._preparing[slug]:
+            if (slug, examples) not in self._suites:
+                made = (
+                    material.examples() if examples else material.everything(self.pool, self.seed)
+                )
+                self._suites[slug, examples] = made
+            return self._suites[slug, examples]
+
+    def _grade(self, source: Source, slug: str | None, suite_for: Callable[[str], Suite]) -> Report:
+        # Filled in as they come to be known, so that a report of any verdict carries them.
+        facts: dict[str, Any] = {"seed": self.seed, "versions": {"tensorgrade": __version__}}
+        for _ in range(_TRIES):
+            try:
+                with np.errstate(all="ignore"):
+                    return self._try(source, slug, suite_for, facts)
+            except Stopped as stop:
+                return Report(verdict=stop.verdict, message=str(stop), **facts)
+            except SandboxUnavailable:
+                raise
+            except RunnerLost as error:
+                fault: GraderError = error
+            except GraderError as error:
+                fault = error
+                break
+            except OSError as error:  # the host is out of processes, descriptors or the like
+                fault = GraderError(f"The judge's host failed: {error.strerror}.", str(error))
+                break
+        return Report(verdict=Verdict.JE, message=str(fault), detail=fault.detail, **facts)
+
+    def _try(
+        self,
+        source: Source,
+        slug: str | None,
+        suite_for: Callable[[str], Suite],
+        facts: dict[str, Any],
+    ) -> Report:
+        facts["problem"] = slug
+        problems = [self.pack.problem(slug)] if slug else self.pack.problems
+        if slug:
+            facts |= _about(problems[0])
+        self._read_ahead(source, problems)
+        facts["isolation"] = self.pool.host.isolation
+        if excess := source.too_large():
+            raise Stopped(Verdict.CE, excess)
+
+        with self.pool.session(optimizers=source.may_use_optimizers()) as session:
+            facts["versions"] |= session.link.versions
+            problem = self._identify(session, source, problems)
+            facts |= _about(problem)
+            attempt = Attempt(suite_for(problem.slug))
+            attempt.run(session, self._limits([problem]))
+        results = attempt.write_up(session)
+        if any(mark.failed for mark in attempt.marks):
+            results["diagnosis"] = attempt.suite.mistakes.name(self.pool, attempt.marks)
+        used = session.link.used
+        return Report(
+            cpu_seconds=round(used.cpu_seconds, 4), peak_memory=used.peak_memory, **facts, **results
+        )
+
+    def _read_ahead(self, source: Source, problems: Sequence[Problem]) -> None:
+        """Load the likely problem's cases while the fork server is still importing torch."""
+        if not self._materials:
+            names = {name for p in problems for name in p.functions if name.encode() in source.data}
+            for problem in detect.candidates(problems, names):
+                with suppress(PackError):
+                    _ = self.material(problem.slug).stored
+
+    def _identify(self, session: Session, source: Source, problems: Sequence[Problem]) -> Problem:
+        wanted = list(dict.fromkeys(name for problem in problems for name in problem.functions))
+        if not wanted:
+            raise PackError("problem", "holds no problem")
+        defined, seen = session.read(source, self._limits(problems), wanted)
+        found = detect.candidates(problems, defined)
+        if len(found) > 1:
+            raise Stopped(Verdict.CE, detect.explain_several(found))
+        missing = [name for name in found[0].functions if name not in defined] if found else wanted
+        if missing:
+            others = [name for name in seen if name not in defined]
+            raise Stopped(Verdict.CE, detect.explain_missing(missing, others))
+        return found[0]
+
+    def _limits(self, problems: Sequence[Problem]) -> Limits:
+        """The most that any of these problems allows."""
+        limits = Limits(
+            max(problem.limits.cpu_seconds for problem in problems),
+            max(problem.limits.memory_mib for problem in problems),
+        )
+        return replace(limits, cpu_seconds=self._time_limit) if self._time_limit else limits
+
+
+def _about(problem: Problem) -> dict[str, Any]:
+    return {"problem": problem.slug, "title": problem.title, "points": problem.points}

@@ -1,0 +1,119 @@
+"""A problem's wrong solutions, run only as far as a diagnosis needs, and remembered."""
+
+import ast
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader import diagnose, oracle
+from grader.marking import Mark, Trial
+from grader.pack.problem import PackFile, Problem
+from grader.report import Diagnosis
+from grader.runner.link import Stopped
+from grader.runner.pool import Pool
+from grader.runner.session import Batch
+from grader.values import size
+
+_LARGE = 10_000  # items; to keep every form's result for such a fresh case costs too much memory
+
+
+@dataclass(eq=False)
+class Form:
+    """One file of `wrong/`."""
+
+    file: PackFile
+    marks: dict[int, Mark] = field(default_factory=dict)
+
+    @cached_property
+    def mistake(self) -> str:
+        return self.file.path.name.partition(".")[0]
+
+    @cached_property
+    def explanation(self) -> str:
+        try:
+            docstring = ast.get_docstring(ast.parse(self.file.text()))
+        except SyntaxError as error:
+            raise self.file.error(f"line {error.lineno}: {error.msg}") from None
+        return " ".join((docstring or "").split())
+
+
+class Mistakes:
+    def __init__(self, problem: Problem, trials: Sequence[Trial]) -> None:
+        self._problem = problem
+        self._all_trials = trials
+        self._compared = [
+            index
+            for index, trial in enumerate(trials)
+            if not trial.fresh or size(trial.case.expected) <= _LARGE
+        ]
+        self._trials = [trials[index] for index in self._compared]
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _forms(self) -> list[Form]:
+        return [Form(file) for file in self._problem.solutions("wrong")]
+
+    def name(self, pool: Pool, marks: Sequence[Mark]) -> Diagnosis | None:
+        """The mistake behind these marks: one for each case that ran, some of them failures."""
+        if len(marks) == len(self._all_trials):
+            fitting = self._fitting_forms(pool, [marks[index] for index in self._compared])
+            if len({form.mistake for form in fitting}) == 1:
+                return self._diagnosis(fitting[0].mistake, fitting[0])
+        mistake = diagnose.by_checks(self._all_trials, marks)
+        if mistake is None:
+            return None
+        return self._diagnosis(
+            mistake, next((f for f in self._forms if f.mistake == mistake), None)
+        )
+
+    def _diagnosis(self, mistake: str, form: Form | None) -> Diagnosis:
+        # Never the check's own message, which may quote a hidden case.
+        fallback = diagnose.BUILT_IN.get(mistake, f"The problem's own check finds: {mistake}.")
+        return Diagnosis(mistake, (form and form.explanation) or fallback)
+
+    def _fitting_forms(self, pool: Pool, marks: list[Mark]) -> list[Form]:
+        """The best fit first."""
+        probes = diagnose.probes(marks)
+        self._run(pool, self._forms, probes)
+        possible = [
+            form
+            for form in self._forms
+            if any(diagnose.same_failure(self._trials[i], marks[i], form.marks[i]) for i in probes)
+        ]
+        every = range(len(marks))
+        self._run(pool, possible, every)
+        fits = {f: diagnose.fit(self._trials, marks, [f.marks[i] for i in every]) for f in possible}
+        return sorted((form for form in possible if fits[form]), key=lambda form: -fits[form])
+
+    def _run(self, pool: Pool, forms: Sequence[Form], indices: Sequence[int]) -> None:
+        """Make sure that each form has a mark for each of these cases."""
+
+        def unfinished() -> list[Form]:
+            return [form for form in forms if not form.marks.keys() >= wanted]
+
+        wanted = set(indices)
+        if not unfinished():
+            return
+        with self._lock:
+            while waiting := unfinished():
+                self._run_in_one_child(pool, waiting, indices)
+
+    def _run_in_one_child(self, pool: Pool, forms: list[Form], indices: Sequence[int]) -> None:
+        problem, helpers = self._problem, oracle.driver_of(self._problem)
+        batches: dict[tuple[int, ...], Batch] = {}
+        with pool.session(serves_many_files=True) as session:
+            for form in forms:
+                missing = tuple(index for index in indices if index not in form.marks)
+                if missing not in batches:
+                    calls = [self._trials[index].call for index in missing]
+                    batches[missing] = Batch.pack(calls, watch_inputs=not problem.may_change_inputs)
+                oracle.load_pack_file(
+                    session, form.file, problem.functions, helpers, problem.limits
+                )
+                try:
+                    for index, outcome in zip(missing, session.run(batches[missing]), strict=True):
+                        form.marks[index] = self._trials[index].mark(outcome)
+                except Stopped as stop:  # a form that loops or crashes is not worth another wait
+                    form.marks = dict.fromkeys(range(len(self._trials)), Mark(stop.verdict))
+                    return

@@ -1,0 +1,207 @@
+"""One problem: what its `problem.toml` declares, and where its other files lie."""
+
+import hashlib
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader import schemas
+from grader.errors import PackError
+from grader.pack.data import DataError, typed
+from grader.pack.types import Tolerance, Type, parse_type
+from grader.values import Value
+
+EXAMPLES = "examples"  # the group that the statement prints and `--examples` runs
+
+
+@dataclass(frozen=True)
+class PackFile:
+    """A file of a pack. Messages give its name within the pack, never the host's path."""
+
+    root: Path
+    name: str
+
+    @property
+    def path(self) -> Path:
+        return self.root / self.name
+
+    def exists(self) -> bool:
+        return self.path.is_file()
+
+    def text(self) -> str:
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise self.error(f"cannot be read ({error.strerror})") from None
+        except UnicodeDecodeError as error:
+            raise self.error(f"is not UTF-8 text (at byte {error.start})") from None
+
+    def error(self, cause: str, detail: str = "") -> PackError:
+        return PackError(self.name, cause, detail)
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: Type
+    default: Value = None  # None: the argument is required
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    hidden: bool = False
+    weight: float = 1
+
+
+@dataclass(frozen=True)
+class Limits:
+    cpu_seconds: float = 10
+    memory_mib: int = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    root: Path
+    slug: str
+    title: str
+    track: str | None
+    step: int
+    difficulty: str
+    points: float
+    functions: tuple[str, ...]
+    arguments: tuple[Argument, ...]
+    result: Type
+    may_change_inputs: bool
+    limits: Limits
+    hints: tuple[str, ...]
+    groups: dict[str, Group]
+    seed: int
+
+    def _file(self, folder: str, name: str) -> PackFile:
+        return PackFile(self.root, f"{folder}/{self.slug}/{name}")
+
+    def public_file(self, name: str) -> PackFile:
+        return self._file("problem", name)
+
+    @property
+    def manifest(self) -> PackFile:
+        return self.public_file("problem.toml")
+
+    @property
+    def statement(self) -> PackFile:
+        return self.public_file("statement.md")
+
+    @property
+    def starter(self) -> PackFile:
+        return self.public_file("starter.py")
+
+    @property
+    def driver(self) -> PackFile:
+        return self.public_file("driver.py")
+
+    @property
+    def reference(self) -> PackFile:
+        return self._file("solutions", "reference.py")
+
+    @property
+    def generator(self) -> PackFile:
+        return self._file("testcases", "generate.py")
+
+    @property
+    def rules(self) -> PackFile:
+        return self._file("testcases", "rules.py")
+
+    @property
+    def cases(self) -> PackFile:
+        return self._file("testcases", "cases.json")
+
+    def solutions(self, folder: str) -> list[PackFile]:
+        """The files of `accepted` or `wrong`, each plain name before its further forms."""
+        paths = self._file("solutions", folder).path.glob("[!.]*.py")
+        names = sorted((path.name for path in paths), key=lambda name: name.split(".")[:-1])
+        return [self._file("solutions", f"{folder}/{name}") for name in names]
+
+    def digest(self) -> str:
+        """A hash of every file that bears on a verdict."""
+        files = (self.manifest, self.driver, self.reference, self.generator, self.rules, self.cases)
+        texts = (f"{file.name}\0{file.text()}\0" for file in files if file.exists())
+        return hashlib.sha256("".join(texts).encode()).hexdigest()
+
+    def typed_input(self, data: Any, sizes: dict[str, int]) -> dict[str, Value]:
+        """A case's input, in the order of the arguments. Raises DataError."""
+        if not isinstance(data, dict):
+            raise DataError(("input",), "must be a dict of arguments by name")
+        names = [argument.name for argument in self.arguments]
+        for name in data:
+            if name not in names:
+                raise DataError((name,), f"is not one of the arguments ({', '.join(names)})")
+        for argument in self.arguments:
+            if argument.name not in data and argument.default is None:
+                raise DataError((argument.name,), "is missing")
+        given = (argument for argument in self.arguments if argument.name in data)
+        return {a.name: typed(a.type, data[a.name], (a.name,), sizes) for a in given}
+
+    def with_defaults(self, inputs: dict[str, Value]) -> dict[str, Value]:
+        return {a.name: inputs.get(a.name, a.default) for a in self.arguments}
+
+    def positional(self, inputs: dict[str, Value]) -> list[Value]:
+        """The arguments to pass. Those left out at the end take the function's own defaults."""
+        given = [i + 1 for i, argument in enumerate(self.arguments) if argument.name in inputs]
+        return list(self.with_defaults(inputs).values())[: max(given, default=0)]
+
+
+def load_problem(root: Path, slug: str) -> Problem:
+    file = PackFile(root, f"problem/{slug}/problem.toml")
+    try:
+        written = tomllib.loads(file.text())
+    except tomllib.TOMLDecodeError as error:
+        raise file.error(str(error)) from None
+    if violation := schemas.violation("problem", written):
+        raise file.error(f"at {violation.json_path}: {violation.message}")
+    try:
+        problem = _build(root, slug, written)
+    except ValueError as error:
+        raise file.error(str(error)) from None
+    if len(problem.functions) > 1 and not problem.driver.exists():
+        raise file.error("names several functions, so it needs a driver.py beside it")
+    return problem
+
+
+def _build(root: Path, slug: str, written: dict[str, Any]) -> Problem:
+    tolerance = Tolerance(**written.get("tolerance", {}))
+    for key in ("arguments", "groups"):
+        names = [item["name"] for item in written[key]]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two {key} are called {twice[0]!r}")
+    groups = {group["name"]: Group(**group) for group in written["groups"]}
+    if EXAMPLES not in groups or groups[EXAMPLES].hidden:
+        raise ValueError(f"there must be a shown group called {EXAMPLES!r}")
+    if not any(group.weight > 0 for group in groups.values()):
+        raise ValueError("at least one group needs a weight above zero")
+    function = written["function"]
+    return Problem(
+        root=root,
+        slug=slug,
+        title=written["title"],
+        track=written.get("track"),
+        step=written.get("step", 1),
+        difficulty=written.get("difficulty", "medium"),
+        points=written.get("points", 10),
+        functions=(function,) if isinstance(function, str) else tuple(function),
+        arguments=tuple(_argument(argument, tolerance) for argument in written["arguments"]),
+        result=parse_type(written["result"], tolerance),
+        may_change_inputs=written.get("may_change_inputs", True),
+        limits=Limits(**written.get("limits", {})),
+        hints=tuple(written.get("hints", ())),
+        groups=groups,
+        seed=written.get("seed", 0),
+    )
+
+
+def _argument(written: dict[str, Any], tolerance: Tolerance) -> Argument:
+    name, declared = written["name"], parse_type(written["type"], tolerance)
+    if "default" not in written:
+        return Argument(name, declared)
+    return Argument(name, declared, typed(declared, written["default"], (name,), {}))

@@ -1,0 +1,67 @@
+"""A problem's optional `rules.py`: its constraints and its own check. They run in the judge."""
+
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from grader.errors import PackError
+from grader.pack.problem import Problem
+from grader.values import Value, plain
+
+
+class Rules:
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._file = problem.rules
+        namespace: dict[str, Any] = {"__name__": __name__}
+        if self._file.exists():
+            source = self._file.text()
+            try:
+                # Not optimised, so that `assert` still states a constraint under `python -O`.
+                exec(compile(source, self._file.path, "exec", optimize=0), namespace)
+            except (Exception, SystemExit) as error:
+                raise self._failed("cannot be loaded", error) from None
+        self._validate: Callable[..., Any] | None = namespace.get("validate")
+        self._check: Callable[..., Any] | None = namespace.get("check")
+
+    def as_given(self, inputs: dict[str, Value]) -> dict[str, Any]:
+        """The inputs as `validate` and `check` take them."""
+        given: dict[str, Any] = plain(self._problem.with_defaults(inputs))
+        return given
+
+    def broken_constraint(self, inputs: dict[str, Value]) -> str | None:
+        if self._validate is None:
+            return None
+        try:
+            returned = self._validate(self.as_given(inputs))
+        except AssertionError as error:
+            return str(error) or traceback.extract_tb(error.__traceback__)[-1].line
+        except (Exception, SystemExit) as error:
+            raise self._failed("validate() failed", error) from None
+        if returned is not None:
+            raise self._file.error("validate() must assert each constraint, and return nothing")
+        return None
+
+    def check(self, given: Any, expected: Any, actual: Value) -> tuple[str | None, str] | None:
+        """The mistake's id, if the check names one, and the message."""
+        if self._check is None:
+            return None
+        try:
+            finding = self._check(given, expected, plain(actual))
+        except (Exception, SystemExit) as error:
+            raise self._failed("check() failed", error) from None
+        match finding:
+            case None:
+                return None
+            case str(message):
+                return None, message
+            case (str(mistake), str(message)):
+                return mistake, message
+        raise self._file.error("check() must return None, a message, or (mistake id, message)")
+
+    def _failed(self, cause: str, error: BaseException) -> PackError:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if frame.filename == str(self._file.path)]
+        lines = traceback.format_list(own) + traceback.format_exception_only(error)
+        line = own[-1].lineno if own else getattr(error, "lineno", None)
+        return self._file.error(cause + (f" at line {line}" if line else ""), "".join(lines))

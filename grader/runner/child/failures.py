@@ -1,0 +1,85 @@
+"""Put an exception into words for whoever wrote the code: their frames only, and a hint."""
+
+import errno
+import linecache
+import re
+import traceback
+from itertools import groupby
+
+LONGEST_TEXT = 600
+own_files: set[str] = set()
+
+_MOST_FRAMES = 4
+_NO_MEMORY = re.compile(
+    r"can't allocate memory|not enough memory|std::bad_alloc|failed to map segment"
+)
+_DENIED = re.compile(
+    r"Permission denied|Operation not permitted|not allowed to raise|cannot be opened"
+)
+_NOT_ALLOWED = (
+    "That is not allowed here: a submission cannot read or write your files, use the network, "
+    "or start or signal a process."
+)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    if isinstance(error, MemoryError):
+        return True
+    if isinstance(error, OSError):
+        return error.errno == errno.ENOMEM
+    # This is how torch and the dynamic loader report a failed allocation.
+    return type(error) in (RuntimeError, ImportError) and bool(_NO_MEMORY.search(_text(error)))
+
+
+def describe(error: BaseException, *, confined: bool) -> str:
+    places = [
+        (frame.f_code.co_filename, line, frame.f_code.co_name)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in own_files
+    ]
+    text = _text(error)
+    lines = [type(error).__name__[:100] + (f": {text[:LONGEST_TEXT]}" if text else "")]
+    runs = [(place, len(list(repeats))) for place, repeats in groupby(places)]
+    for (filename, line, function), count in runs[-_MOST_FRAMES:]:
+        where = "" if function == "<module>" else f", in {function[:60]}"
+        times = f" ({count} times)" if count > 1 else ""
+        lines.append(f"  {filename}, line {line}{where}{times}")
+        if code := linecache.getline(filename, line or 0).strip():
+            lines.append(f"    {code[:120]}")
+    if hint := _hint(error, text, confined):
+        lines.append(hint)
+    return "\n".join(lines)
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return str(error).strip()
+    except BaseException:  # its __str__ is the submission's
+        return ""
+
+
+def _hint(error: BaseException, text: str, confined: bool) -> str | None:
+    if confined and _was_denied(error):
+        return _NOT_ALLOWED
+    if isinstance(error, EOFError):
+        return 'There is no input to read. Put such code under `if __name__ == "__main__":`.'
+    if isinstance(error, ModuleNotFoundError):
+        return "Only this one file is graded. It can import installed packages, not your others."
+    if isinstance(error, ImportError) and "relative import" in text:
+        return "Only this one file is graded, so it has no package to import from."
+    if isinstance(error, SystemExit):
+        return "The code asked Python to exit. It should return its result."
+    if isinstance(error, RecursionError):
+        return "The calls never reach a case that ends the recursion."
+    return None
+
+
+def _was_denied(error: BaseException | None) -> bool:
+    for _ in range(8):  # the chain of causes may be a loop
+        if error is None:
+            break
+        # A name cannot be looked up without a socket.
+        if _DENIED.search(_text(error)) or type(error).__name__ == "gaierror":
+            return True
+        error = error.__cause__ or error.__context__
+    return False

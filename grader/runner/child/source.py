@@ -1,0 +1,37 @@
+"""From a submitted file's bytes to a program, or to the reason that it is none."""
+
+import codecs
+import importlib.util
+
+from grader.runner.child.notebook import Notebook
+from grader.runner.child.program import Program, Refused, Script
+
+
+def read_program(data: bytes, filename: str, is_notebook: bool, is_decoded: bool) -> Program:
+    """`is_decoded`: the caller held text, so it is UTF-8 now whatever its coding line says."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or _alternates_with_nul(data):
+        raise Refused(f"{filename} is saved as UTF-16. Save it as UTF-8.")
+    if b"\0" in data:
+        raise Refused(f"{filename} is a binary file, not Python source: it holds NUL bytes.")
+    data = b"\n".join(data.splitlines())
+    try:
+        if is_decoded or is_notebook:
+            text = data.decode("utf-8-sig")
+        else:
+            text = importlib.util.decode_source(data)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refused(
+            f"{filename}, line {line}: this is not {error.encoding.upper()} text. "
+            "Save the file as UTF-8."
+        ) from None
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise Refused(f"{filename} cannot be read as text ({error}). Save it as UTF-8.") from None
+    if not text.strip():
+        raise Refused(f"{filename} is empty.")
+    return Notebook(text, filename) if is_notebook else Script(text, filename)
+
+
+def _alternates_with_nul(data: bytes) -> bool:
+    even, odd = data[:16:2], data[1:16:2]
+    return len(data) >= 16 and any(not any(a) and all(b) for a, b in ((even, odd), (odd, even)))

@@ -1,0 +1,83 @@
+"""Start an interpreter for the runner. Imports little, so the command can do this first."""
+
+import os
+import socket
+import subprocess
+import sys
+from typing import Any
+
+CAN_FORK = sys.platform == "linux"
+
+_ENVIRONMENT = {
+    # A process that has run a multi-threaded operation breaks its forked children.
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # Arenas and stacks of honest threads would otherwise use up the address space.
+    "MALLOC_ARENA_MAX": "1",
+    "OMP_STACKSIZE": "2M",
+    "CUDA_VISIBLE_DEVICES": "",
+    "TORCHDYNAMO_DISABLE": "1",  # torch.compile needs a compiler and a cache; run eagerly
+    "MPLBACKEND": "Agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+# All that is taken from the caller: what an interpreter or its libraries cannot start without.
+_INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME", "SYSTEMROOT") + (
+    ("PATH", "TEMP") if sys.platform == "win32" else ()
+)
+# The collector only slows the import of torch.
+_BOOTSTRAP = (
+    "import gc, os, sys; gc.disable(); sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
+    "from {} import main; main(*sys.argv[1:])"
+)
+
+
+def start_interpreter(module: str, *arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
+    """Call `module.main(*arguments)` in a new process that Ctrl-C does not reach."""
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return subprocess.Popen(
+        [sys.executable, "-sPc", _BOOTSTRAP.format(module), _import_path(), *arguments],
+        env=inherited | _ENVIRONMENT,
+        start_new_session=True,
+        **streams,
+    )
+
+
+def _import_path() -> str:
+    """The caller's path without its own folders, where a learner's `torch.py` may lie."""
+    own = {os.path.abspath(""), os.path.dirname(os.path.realpath(sys.argv[0] if sys.argv else ""))}
+    folders = [os.path.abspath(folder) for folder in sys.path]
+    home_of_package = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
+    kept = [f for f in folders if f not in own or f.startswith(os.path.dirname(os.__file__))]
+    return os.pathsep.join([*kept, home_of_package])
+
+
+class ServerProcess:
+    """A fork server, from the moment that it starts to import torch."""
+
+    def __init__(self) -> None:
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.process = start_interpreter(
+                "grader.runner.server",
+                str(theirs.fileno()),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+
+    def stop(self) -> None:
+        """Hang up, on which the server kills its children and exits, and wait for that."""
+        if self.control.fileno() >= 0:
+            self.control.shutdown(socket.SHUT_RDWR)
+            self.control.close()
+        try:
+            self.process.wait(timeout=5)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+
+early: list[ServerProcess] = []  # started ahead of the first `Judge`, which takes it

@@ -1,0 +1,185 @@
+"""The judge's end of one child: moves bytes, and holds the child to its limits while it waits."""
+
+import selectors
+import signal
+import socket
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+
+from grader.errors import GraderError, RunnerLost
+from grader.pack.problem import Limits
+from grader.report import Verdict
+from grader.runner.meter import Meter, Usage
+from grader.runner.printed import Printed
+from grader.runner.wire import BadFrame, Frame, FrameReader
+
+START_SECONDS = 300  # for torch to load from a cold disk on a busy host
+WALL_PER_CPU = 3
+MOST_THREADS = 512
+
+_TICK_SECONDS = 0.02
+_CHUNK_BYTES = 1 << 18
+_NEAR_THE_MEMORY_LIMIT = 0.85  # a crash this close to it is a failed allocation
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+
+
+class Stopped(Exception):
+    """The child can go no further, through the fault of the code that it was given."""
+
+    def __init__(self, verdict: Verdict, message: str) -> None:
+        super().__init__(message)
+        self.verdict = verdict
+
+
+class Link:
+    def __init__(
+        self,
+        sockets: Sequence[socket.socket],
+        stop: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._status, self._channel, self._output = sockets
+        self._stop = stop
+        self._selector = _Selector()
+        for connection in sockets:
+            connection.setblocking(False)
+            self._selector.register(connection, selectors.EVENT_READ)
+        self._frames = FrameReader()
+        self._unsent = memoryview(b"")
+        self._exit_code: int | None = None
+        self._meter: Meter | None = None
+        self._waited = 0.0
+        self._next_check = 0.0
+        self._pid = 0
+        self.versions: dict[str, str] = {}
+        self.limits = Limits()
+        self.printed = Printed()
+        self.steps = 0  # replies asked for so far
+
+    def close(self) -> None:
+        self._stop()
+        for connection in (self._status, self._channel, self._output):
+            connection.close()
+
+    @property
+    def used(self) -> Usage:
+        return self._meter.used if self._meter else Usage()
+
+    def wait_until_ready(self) -> None:
+        try:
+            (ready,) = self.exchange(b"", [_CHUNK_BYTES])
+        except Stopped as stop:
+            raise RunnerLost(
+                "A child ended as it started.", f"{stop}\n{self.printed.of_step(0)}"
+            ) from None
+        if "failed" in ready.header:
+            raise GraderError("A child could not be confined.", ready.header["failed"])
+        self._pid, self.versions = ready.header["pid"], ready.header["versions"]
+        self.restart_clocks()
+
+    def restart_clocks(self) -> None:
+        self._meter = Meter(self._pid)
+        self._waited = 0.0
+        self._next_check = time.monotonic() + _TICK_SECONDS
+
+    def exchange(self, request: bytes, rooms: Sequence[int]) -> Iterator[Frame]:
+        """Send a request, and give one reply for each room, of at most that many bytes.
+
+        When the last reply is given, the child's output has been drained.
+        """
+        self.steps += len(rooms)
+        self._unsent = memoryview(request)
+        self._send()
+        for number, room in enumerate(rooms, start=1):
+            while (frame := self._frames.take(room)) is None:
+                self._wait()
+            if "out_of_memory" in frame.header:
+                self._check_limits()
+                raise self._out_of_memory()
+            if number == len(rooms):
+                while self.printed.ended < self.steps:
+                    if self._frames.unread:
+                        raise BadFrame
+                    self._wait()
+                self._check_limits()
+            yield frame
+
+    def _send(self) -> None:
+        try:
+            self._unsent = self._unsent[self._channel.send(self._unsent) :]
+        except BlockingIOError:
+            pass
+        except OSError:  # it has closed its end, and its status will say why
+            self._unsent = memoryview(b"")
+        events = selectors.EVENT_READ | (selectors.EVENT_WRITE if self._unsent else 0)
+        with suppress(KeyError):
+            self._selector.modify(self._channel, events)
+
+    def _wait(self) -> None:
+        exit_code = self._exit_code
+        unread = len(self._frames.unread)
+        start = time.monotonic()
+        ready = self._selector.select(_TICK_SECONDS if exit_code is None else 0)
+        now = time.monotonic()
+        self._waited += min(now - start, 1.0)  # any longer, and the judge itself was suspended
+        for key, events in ready:
+            if events & selectors.EVENT_WRITE:
+                self._send()
+            if events & selectors.EVENT_READ:
+                self._receive(key.fileobj)  # type: ignore[arg-type]
+        if exit_code is not None and len(self._frames.unread) == unread:
+            raise self._death(exit_code)
+        if now >= self._next_check:
+            self._next_check = now + _TICK_SECONDS
+            self._check_limits()
+
+    def _receive(self, connection: socket.socket) -> None:
+        try:
+            data = connection.recv(_CHUNK_BYTES)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if not data or connection is self._status:
+            self._selector.unregister(connection)
+        if connection is self._channel:
+            self._frames.unread += data
+        elif connection is self._output:
+            self.printed.feed(data, self.steps)
+        elif data:
+            self._exit_code = int(data)
+        else:
+            raise RunnerLost("The fork server stopped while it ran this submission.")
+
+    def _check_limits(self) -> None:
+        if self._meter is None:
+            if self._waited > START_SECONDS:
+                raise RunnerLost(f"A child did not start within {START_SECONDS} s.")
+            return
+        used, allowed = self._meter.update(), self.limits.cpu_seconds
+        if used.memory > self.limits.memory_mib << 20:
+            raise self._out_of_memory()
+        if used.cpu_seconds > allowed:
+            raise self._out_of_time()
+        if self._waited - used.queued_seconds > WALL_PER_CPU * allowed:
+            wall = WALL_PER_CPU * allowed
+            raise Stopped(Verdict.TLE, f"The code was still waiting or sleeping after {wall:g} s.")
+        if used.threads > MOST_THREADS:
+            raise Stopped(Verdict.RTE, f"The code started more than {MOST_THREADS} threads.")
+
+    def _out_of_time(self) -> Stopped:
+        limit = self.limits.cpu_seconds
+        return Stopped(Verdict.TLE, f"The code was still running after {limit:g} s of CPU time.")
+
+    def _out_of_memory(self) -> Stopped:
+        limit = self.limits.memory_mib
+        return Stopped(Verdict.MLE, f"The code asked for more than {limit} MiB of memory.")
+
+    def _death(self, exit_code: int) -> Stopped:
+        if exit_code >= 0:
+            cause = f"ended the process (exit status {exit_code}) and gave no result"
+        else:
+            cause = f"crashed the interpreter ({signal.strsignal(-exit_code)})"
+        if self.used.peak_memory > _NEAR_THE_MEMORY_LIMIT * (self.limits.memory_mib << 20):
+            return self._out_of_memory()
+        return Stopped(Verdict.RTE, f"The code {cause}.")

@@ -1,0 +1,1 @@
+"""Confinement of a child on Linux. docs/security.md says what each part stops."""

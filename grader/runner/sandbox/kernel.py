@@ -1,0 +1,79 @@
+"""The few Linux calls that the standard library does not wrap."""
+
+import ctypes
+import errno
+import os
+import signal
+from contextlib import suppress
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_DUMPABLE = 4
+_PR_SET_SECCOMP = 22
+_PR_CAPBSET_DROP = 24
+_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_NO_NEW_PRIVS = 38
+_SECCOMP_MODE_FILTER = 2
+_CAPABILITY_VERSION_3 = 0x20080522
+_BPF_INSTRUCTION_BYTES = 8
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+_CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
+_NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
+
+
+class _FilterProgram(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+def _checked(result: int) -> None:
+    if result < 0:
+        code = ctypes.get_errno()
+        ctypes.set_errno(0)  # the landlock package takes any leftover value for its own failure
+        raise OSError(code, os.strerror(code))
+
+
+def _prctl(option: int, first: int, second: int = 0) -> None:
+    _checked(_libc.prctl(option, first, second, 0, 0))
+
+
+def adopt_orphans() -> None:
+    with suppress(OSError):  # some emulated kernels lack it
+        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def die_with(parent: int) -> None:
+    """Call this after any change of user, which clears it."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+
+
+def forbid_core_dumps() -> None:
+    """A limit of zero is not enough where the host pipes dumps to a program."""
+    _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def empty_bounding_set() -> None:
+    with suppress(OSError):  # past the last capability, or not ours to drop
+        for capability in range(64):
+            _prctl(_PR_CAPBSET_DROP, capability)
+
+
+def drop_capabilities() -> None:
+    _checked(_libc.capset(_CAPABILITY_HEADER, _NO_CAPABILITIES))
+
+
+def can_filter() -> bool:
+    """A kernel with seccomp filters faults on a null program. Any other refuses the call."""
+    try:
+        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER)
+    except OSError as error:
+        return error.errno == errno.EFAULT
+    return False
+
+
+def load_filter(instructions: bytes) -> None:
+    program = _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))

@@ -1,0 +1,69 @@
+"""The seccomp allow-list. Any other call fails with EPERM, which Python raises as usual."""
+
+import errno
+import fcntl
+import mmap
+import os
+import termios
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
+
+_ALWAYS = {
+    "descriptors that it holds": "read readv pread64 write writev lseek close dup dup2 dup3 "
+    "poll ppoll select pselect6",
+    "looking at files": "stat lstat fstat newfstatat statx access faccessat faccessat2 readlink "
+    "readlinkat getdents64 getcwd",
+    "its own memory": "brk munmap mremap mprotect madvise",
+    "its own threads": "futex set_robust_list rseq sched_yield sched_getaffinity getcpu exit "
+    "exit_group",
+    "its own signals": "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer "
+    "getitimer pause restart_syscall",
+    "time": "clock_gettime clock_getres gettimeofday time nanosleep clock_nanosleep times "
+    "getrusage",
+    "facts": "getpid gettid getppid getuid geteuid getgid getegid uname sysinfo getrandom "
+    "getrlimit",
+}
+_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
+_IOCTL = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX)
+_CLONE_THREAD = 0x00010000
+_CLONE_FILES = 0x00000400
+_CLONE_NAMESPACES = 0x7E020000
+_OPEN_FLAGS_ARGUMENT = {"open": 1, "openat": 2}
+
+
+def compile_filter(*, landlock_guards_writes: bool) -> bytes:
+    """The filter as BPF, so that a child has only to load it."""
+    rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    for name in " ".join(_ALWAYS.values()).split():
+        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:  # this processor has it
+            rules.add_rule(ALLOW, name)
+
+    for name, flags in _OPEN_FLAGS_ARGUMENT.items():
+        writing = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC
+        rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, writing, os.O_RDONLY))
+        if landlock_guards_writes:  # it lets only /dev/null through
+            for mode in (os.O_WRONLY, os.O_RDWR):
+                rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+
+    # Shared anonymous memory stays allocated while one page of it is mapped, outside any limit.
+    rules.add_rule(ALLOW, "mmap", Arg(3, MASKED_EQ, mmap.MAP_SHARED, 0))
+    rules.add_rule(ALLOW, "mmap", Arg(3, MASKED_EQ, mmap.MAP_ANONYMOUS, 0))
+
+    # Threads alone. A filter cannot read clone3's flags; ENOSYS makes libc fall back on clone.
+    thread = _CLONE_THREAD | _CLONE_FILES
+    rules.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, thread | _CLONE_NAMESPACES, thread))
+    rules.add_rule(ERRNO(errno.ENOSYS), "clone3")
+
+    # Its own limits only, which it can lower but, with no capabilities, never raise.
+    rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0))
+    for command in _FCNTL:
+        rules.add_rule(ALLOW, "fcntl", Arg(1, EQ, command))
+    for request in _IOCTL:
+        rules.add_rule(ALLOW, "ioctl", Arg(1, EQ, request))
+
+    reading, writing_end = os.pipe()
+    with open(reading, "rb") as exported:
+        with open(writing_end, "wb") as pipe:
+            rules.export_bpf(pipe)
+        return exported.read()

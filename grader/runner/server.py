@@ -1,0 +1,157 @@
+"""The fork server: imports torch once, then forks a child for each request.
+
+It is a subreaper, so whatever an unconfined child starts comes back to it and is killed.
+"""
+
+import fcntl
+import gc
+import json
+import os
+import select
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, NoReturn
+
+from grader.runner.protocol import FORK_CHILD, MESSAGE_BYTES
+from grader.runner.sandbox import kernel
+
+if TYPE_CHECKING:
+    from grader.runner.sandbox.confinement import Confinement
+
+
+def main(control_fd: str) -> NoReturn:
+    control = socket.socket(fileno=int(control_fd))
+    # Nothing reads the socket while torch loads, so let a hang-up end us through SIGIO.
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
+    try:
+        if _readable(control):  # it hung up before that
+            os._exit(0)
+        import grader.runner.child.main  # noqa: F401
+        from grader.runner import warmup
+        from grader.runner.sandbox.confinement import choose
+
+        warmup.warm_up()
+        fcntl.fcntl(control, fcntl.F_SETFL, 0)
+        control.send(b"{}")
+        confinement = choose(**json.loads(control.recv(MESSAGE_BYTES)))
+        gc.freeze()
+        control.send(json.dumps(vars(confinement.host)).encode())
+    except Exception as error:
+        control.send(json.dumps({"failed": f"{type(error).__name__}: {error}"[:2000]}).encode())
+        os._exit(1)
+    _Server(control, confinement).serve()
+
+
+class _Server:
+    def __init__(self, control: socket.socket, confinement: "Confinement") -> None:
+        self._control = control
+        self._confinement = confinement
+        self._statuses: dict[int, int] = {}  # the status socket of each living child, by pid
+        self._poll = select.poll()
+
+    def serve(self) -> NoReturn:
+        try:
+            kernel.adopt_orphans()
+            woken, wake = os.pipe2(os.O_NONBLOCK)
+            signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+            signal.signal(signal.SIGCHLD, lambda *_: None)
+            self._poll.register(woken, select.POLLIN)
+            self._poll.register(self._control, select.POLLIN)
+            while True:
+                ready = {fd for fd, _ in self._poll.poll()}
+                for pid, status in self._statuses.items():
+                    if status in ready:
+                        os.kill(pid, signal.SIGKILL)
+                        self._poll.unregister(status)
+                if woken in ready:
+                    os.read(woken, 4096)
+                    self._reap()
+                if self._control.fileno() in ready and not self._take_request():
+                    break
+        finally:
+            for pid in self._statuses:
+                os.kill(pid, signal.SIGKILL)
+            self._statuses.clear()
+            with suppress(ChildProcessError):
+                while True:
+                    self._kill_strays()
+                    os.wait()
+            os._exit(0)
+
+    def _take_request(self) -> bool:
+        request, fds, _, _ = socket.recv_fds(self._control, 16, 3)
+        if not request:
+            return False
+        status, *passed = fds
+        pid = self._fork(self._be_child if request == FORK_CHILD else self._be_server, passed)
+        self._statuses[pid] = status
+        self._poll.register(status, select.POLLIN)
+        for fd in passed:
+            os.close(fd)
+        return True
+
+    def _fork(self, role: Callable[..., None], fds: list[int]) -> int:
+        parent = os.getpid()
+        if pid := os.fork():
+            return pid
+        try:
+            signal.set_wakeup_fd(-1)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            os.setsid()
+            _close_all_but({0, 1, 2, *fds, *self._confinement.fds})
+            role(parent, *fds)
+        finally:
+            os._exit(1)
+
+    def _be_child(self, parent: int, channel: int, output: int) -> None:
+        from grader.runner.child.main import serve
+
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        serve(channel, channel, output, lambda: self._confinement.apply(parent))
+
+    def _be_server(self, parent: int, control: int) -> None:
+        from grader.runner.warmup import preload_optimizers
+
+        kernel.die_with(parent)
+        preload_optimizers()
+        _Server(socket.socket(fileno=control), self._confinement).serve()
+
+    def _reap(self) -> None:
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if (status := self._statuses.pop(ended[0], None)) is not None:
+                    with suppress(OSError):
+                        os.write(status, b"%d" % os.waitstatus_to_exitcode(ended[1]))
+                    with suppress(KeyError):
+                        self._poll.unregister(status)
+                    os.close(status)
+        self._kill_strays()
+
+    def _kill_strays(self) -> None:
+        if self._confinement.host.isolation == "process":
+            import psutil
+
+            for process in psutil.Process().children():
+                if process.pid not in self._statuses:
+                    os.kill(process.pid, signal.SIGKILL)
+
+
+def _readable(connection: socket.socket) -> bool:
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(0))
+
+
+def _close_all_but(kept: set[int]) -> None:
+    start = 0
+    for fd in sorted(kept):
+        if start < fd:
+            os.closerange(start, fd)
+        start = fd + 1
+    os.closerange(start, os.sysconf("SC_OPEN_MAX"))

@@ -1,0 +1,54 @@
+"""Bring an interpreter to the state that every child starts from."""
+
+import gc
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import numpy.random
+import torch
+
+
+def warm_up() -> None:
+    torch.set_num_threads(1)
+    # Libraries ask for these folders as they load, even if they never write to them.
+    scratch = tempfile.gettempdir()
+    os.chdir(scratch)
+    os.environ.update(dict.fromkeys(("HOME", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR"), scratch))
+    sys.path[:] = installation()
+    sys.argv[:] = ["submission.py"]
+    sys.dont_write_bytecode = True
+    exercise()
+    gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
+
+
+def exercise() -> None:
+    """Pay for the first use of common operations. Never `backward()`: it breaks later forks."""
+    matrix = torch.from_numpy(np.ones((2, 2))).clone()
+    ids = torch.cat([torch.tensor([0]), torch.tensor([1])])
+    vector = torch.sigmoid(matrix[ids] @ matrix[0]) - 1.0
+    matrix[0] -= 0.5 * (vector[:, None] * matrix).sum(0)
+    matrix.index_add(0, ids, torch.outer(vector, vector)).numpy(force=True)
+
+
+def preload_optimizers() -> None:
+    """`torch.optim` takes over a second to import this on first use, which is not the learner's."""
+    with suppress(ImportError):
+        import torch._dynamo  # noqa: F401
+    gc.freeze()
+
+
+def installation() -> list[str]:
+    """The entries of the import path that are Python and its packages, not someone's project."""
+    standard = Path(os.__file__).parent
+    homes = {Path(str(module.__file__)).parents[1] for module in (np, torch)}
+    return [
+        str(folder)
+        for folder in map(Path, dict.fromkeys(sys.path))
+        if folder in homes
+        or folder.is_relative_to(standard)
+        or folder.name in ("site-packages", "dist-packages", "lib-dynload", "DLLs")
+    ]

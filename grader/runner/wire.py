@@ -1,0 +1,195 @@
+"""Frames between judge and child: two lengths, a JSON header, and the raw bytes of arrays.
+
+In a header, a list and a scalar stand for themselves. All else is an object with one key:
+`{"dict": {...}}`, `{"tuple": [...]}`, `{"opaque": words}`, and `{"tensor" or "numpy": [dtype,
+shape, whether its bytes are in the payload]}`. The bytes follow in order, each padded to eight.
+"""
+
+import json
+import math
+import struct
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.values import DTYPES, Array, ArrayKind, Opaque
+
+END_OF_STEP = b"\x00\xfe\x1etensorgrade\x1e\xfe\x00"
+PRINTED_BYTES = 8 << 10  # kept of each step's output
+PREFIX = struct.Struct("<II")
+UNBOUNDED = (1 << 32) - 1
+
+_DEEPEST = 24
+_BYTES_PER_ITEM = 8  # a frame's room also bounds its items, which cost more once decoded
+_LONGEST_KEY = 200
+_dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_loads = json.JSONDecoder().decode
+
+
+class BadFrame(Exception):
+    """The bytes are not what an honest child sends."""
+
+
+class TooLarge(Exception):
+    """The value has more items than its frame has room for."""
+
+
+class Frame(NamedTuple):
+    header: dict[str, Any]
+    payload: bytearray
+
+
+def pack(header: dict[str, Any], chunks: Iterable[bytes] = ()) -> bytes:
+    text, payload = _dumps(header).encode(), b"".join(chunks)
+    return b"".join((PREFIX.pack(len(text), len(payload)), text, payload))
+
+
+def parse_header(text: bytes | bytearray) -> dict[str, Any]:
+    try:
+        header = _loads(text.decode("ascii"))
+    except (ValueError, RecursionError):
+        raise BadFrame from None
+    if type(header) is not dict:
+        raise BadFrame
+    return header
+
+
+class FrameReader:
+    def __init__(self) -> None:
+        self.unread = bytearray()
+
+    def take(self, room: int) -> Frame | None:
+        """The next frame if all of it is here. One that declares too much is refused at once."""
+        unread = self.unread
+        if len(unread) < PREFIX.size:
+            return None
+        header_size, payload_size = PREFIX.unpack_from(unread)
+        middle = PREFIX.size + header_size
+        end = middle + payload_size
+        if end > room:
+            raise BadFrame
+        if len(unread) < end:
+            return None
+        frame = Frame(parse_header(unread[PREFIX.size : middle]), unread[middle:end])
+        del unread[:end]
+        return frame
+
+
+class Encoder:
+    """Turns values into header trees and payload chunks.
+
+    `adopt` turns a foreign object into an `Array` or an `Opaque`, given the bytes still free.
+    """
+
+    def __init__(
+        self, room: int = UNBOUNDED, adopt: Callable[[Any, int], Array | Opaque] | None = None
+    ) -> None:
+        self.chunks: list[bytes] = []
+        self._bytes = room // 2
+        self._items = room // _BYTES_PER_ITEM
+        self._adopt = adopt
+
+    def tree(self, value: Any, within: tuple[int, ...] = ()) -> Any:
+        self._items -= 1
+        if self._items < 0:
+            raise TooLarge
+        if value is None or type(value) in (bool, float):
+            return value
+        if type(value) is int:
+            return value if value.bit_length() <= 4096 else {"opaque": "an enormous int"}
+        if isinstance(value, str):
+            self._bytes -= len(value)
+            if self._bytes < 0:
+                raise TooLarge
+            return value
+        if isinstance(value, dict | list | tuple):
+            return self._container(value, within)
+        if self._adopt:
+            value = self._adopt(value, self._bytes)
+        if isinstance(value, Opaque):
+            return {"opaque": value.description}
+        if value.data is not None:
+            data = value.data.tobytes()
+            self.chunks += (data, bytes(-len(data) % 8))
+            self._bytes -= len(data)
+        return {value.kind: [value.dtype, value.shape, value.data is not None]}
+
+    def _container(self, value: Any, within: tuple[int, ...]) -> Any:
+        if id(value) in within:
+            return {"opaque": f"a {type(value).__name__} that contains itself"}
+        if len(within) >= _DEEPEST:
+            return {"opaque": "something nested too deeply"}
+        within = (*within, id(value))
+        if isinstance(value, dict):
+            keyed = {_key(key): item for key, item in value.items()}
+            return {"dict": {key: self.tree(item, within) for key, item in keyed.items()}}
+        items = [self.tree(item, within) for item in value]
+        return items if isinstance(value, list) else {"tuple": items}
+
+
+def _key(key: object) -> str:
+    if isinstance(key, str):
+        return key[:_LONGEST_KEY]
+    return f"<{type(key).__name__} {key!r:.20}>"
+
+
+class Decoder:
+    """Turns header trees back into values, trusting nothing. Arrays are views of the payload."""
+
+    def __init__(
+        self,
+        payload: bytes | bytearray,
+        room: int = UNBOUNDED,
+        build: Callable[[Array], Any] | None = None,
+    ) -> None:
+        self.offset = 0
+        self._payload = payload
+        self._items = room // _BYTES_PER_ITEM
+        self._build = build
+
+    def value(self, tree: Any, depth: int = 0) -> Any:
+        self._items -= 1
+        if self._items < 0 or depth > _DEEPEST:
+            raise BadFrame
+        if type(tree) is list:
+            return [self.value(item, depth + 1) for item in tree]
+        if type(tree) is not dict:
+            return clean(tree) if type(tree) is str else tree
+        if len(tree) != 1:
+            raise BadFrame
+        ((tag, body),) = tree.items()
+        if tag in ("tensor", "numpy"):
+            array = self._array(tag, body)
+            return self._build(array) if self._build else array
+        if tag == "dict" and type(body) is dict:
+            return {clean(k[:_LONGEST_KEY]): self.value(v, depth + 1) for k, v in body.items()}
+        if tag == "tuple" and type(body) is list:
+            return tuple(self.value(item, depth + 1) for item in body)
+        if tag == "opaque" and type(body) is str:
+            return Opaque(clean(body[:100]))
+        raise BadFrame
+
+    def _array(self, kind: ArrayKind, body: Any) -> Array:
+        if type(body) is not list or len(body) != 3:
+            raise BadFrame
+        dtype, shape, has_data = body
+        if type(dtype) is not str or type(shape) is not list or len(shape) > 64:
+            raise BadFrame
+        for length in shape:
+            if type(length) is not int or not 0 <= length < 1 << 63:
+                raise BadFrame
+        if not has_data:
+            return Array(kind, clean(dtype[:40]), tuple(shape), None)
+        try:
+            data = np.frombuffer(self._payload, DTYPES[dtype], math.prod(shape), self.offset)
+            data = data.reshape(shape)
+        except (KeyError, ValueError, OverflowError):
+            raise BadFrame from None
+        self.offset += (data.nbytes + 7) & ~7
+        return Array(kind, dtype, data.shape, data)
+
+
+def clean(text: str) -> str:
+    """The text without lone surrogates, which JSON lets in and no encoding lets out."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,0 +1,115 @@
+"""The plain data that stands for an argument or a result, without torch."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+DTYPES = {
+    name: np.dtype(name)
+    for name in (
+        "float64",
+        "float32",
+        "float16",
+        "int64",
+        "int32",
+        "int16",
+        "int8",
+        "uint8",
+        "bool",
+    )
+}
+
+ArrayKind: TypeAlias = Literal["tensor", "numpy"]
+Path: TypeAlias = tuple[str | int, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Array:
+    """A tensor or a NumPy array. It has no data where its size or dtype rules it out."""
+
+    kind: ArrayKind
+    dtype: str
+    shape: tuple[int, ...]
+    data: NDArray[Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """Something that is not plain data, in words: "a sparse tensor"."""
+
+    description: str
+
+
+Value: TypeAlias = (
+    "Array | Opaque | bool | int | float | str | list[Value] | tuple[Value, ...]"
+    " | dict[str, Value] | None"
+)
+
+
+def plain(value: Value) -> Any:
+    """The value with NumPy arrays for its tensors, as a problem's rules take it."""
+    if isinstance(value, Array):
+        return value.data
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(plain(item) for item in value)
+    return value
+
+
+def size(value: Value) -> int:
+    """How many numbers, characters and other items the value holds."""
+    if isinstance(value, Array):
+        return math.prod(value.shape)
+    if isinstance(value, dict):
+        return sum(1 + size(item) for item in value.values())
+    if isinstance(value, list | tuple):
+        return sum(size(item) or 1 for item in value)
+    return len(value) if isinstance(value, str) else 1
+
+
+def to_json(value: Value, most: float = math.inf) -> Any:
+    """The value as a case file writes it. Parts of over `most` items are only described."""
+    if isinstance(value, Array):
+        return _array_to_json(value, most)
+    if isinstance(value, Opaque):
+        return f"<{value.description}>"
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, str):
+        return value if len(value) <= most else value[: int(most)] + "..."
+    if not isinstance(value, dict | list | tuple):
+        return value
+    if len(value) > most:
+        return f"<{len(value)} items>"
+    # The items share the allowance, so that nesting cannot multiply it.
+    share = most if len(value) < 2 or size(value) <= most else max(most / len(value), 1)
+    if isinstance(value, dict):
+        return {key: to_json(item, share) for key, item in value.items()}
+    return [to_json(item, share) for item in value]
+
+
+def _array_to_json(array: Array, most: float) -> Any:
+    data = array.data
+    if data is None or data.size > most:
+        return {"shape": list(array.shape), "omitted": True}
+    if data.size == 0:
+        return {"shape": list(array.shape)}
+    if data.dtype.kind != "f":
+        return data.tolist()
+    if data.dtype != np.float64:
+        data = data.astype(str).astype(np.float64)  # the shortest digits that read back the same
+    finite = np.isfinite(data)
+    if finite.all():
+        return data.tolist()
+    return np.where(finite, data.astype(object), data.astype(str)).tolist()
+
+
+def spell(path: Path, root: str = "result") -> str:
+    """A place within a value: `W_out`, `result[0]` or `grads['w']`."""
+    if path and isinstance(path[0], str):
+        root, path = path[0], path[1:]
+    return root + "".join(f"[{step!r}]" for step in path)

@@ -1,0 +1,51 @@
+"""The constraints of the SGNS Step, and the check that other rows stay exactly as they were."""
+
+from typing import Any
+
+import numpy as np
+
+Inputs = dict[str, Any]
+
+
+def validate(inputs: Inputs) -> None:
+    W_in, W_out, neg_ids, lr = (inputs[name] for name in ("W_in", "W_out", "neg_ids", "lr"))
+    assert W_in.size, "V and D must be at least 1"
+    assert np.isfinite(W_in).all() and np.isfinite(W_out).all(), "the matrices must be finite"
+    assert neg_ids.size, "neg_ids must not be empty"
+    ids = [inputs["center_id"], inputs["pos_id"], *neg_ids.tolist()]
+    assert min(ids) >= 0 and max(ids) < len(W_in), "every id must be from 0 to V - 1"
+    assert 0 < lr < np.inf, "lr must be positive"
+    reason = unfairness(inputs)
+    assert not reason, reason
+
+
+def unfairness(inputs: Inputs) -> str | None:
+    """Why right solutions could differ here by more than the tolerance, if they could."""
+    v = inputs["W_in"][inputs["center_id"]]
+    u = inputs["W_out"][[inputs["pos_id"], *inputs["neg_ids"]]]
+    with np.errstate(all="ignore"):
+        sizes = np.abs(u @ v)
+        slopes = np.exp(-sizes) / (1 + np.exp(-sizes)) ** 2
+        largest = max(np.abs(u).max(), np.abs(v).max())
+        condition = inputs["lr"] * largest * (1 + slopes * (np.abs(u) @ np.abs(v))).sum()
+    if ((sizes >= 20) & (sizes <= 35)).any():
+        return "no score may have a size between 20 and 35, where F.softplus is not exact"
+    if not condition <= 1e5:
+        return "the values are so large that rounding alone could exceed the tolerance"
+    return None
+
+
+def check(inputs: Inputs, expected: Inputs, actual: Inputs) -> tuple[str, str] | None:
+    touched = {"W_in": inputs["center_id"], "W_out": inputs["neg_ids"]}
+    for name, rows in touched.items():
+        moved = actual[name] != inputs[name]
+        moved[rows] = False
+        if name == "W_out":
+            moved[inputs["pos_id"]] = False
+        if np.count_nonzero(moved):
+            row = moved.any(axis=1).argmax()
+            return (
+                "untouched-rows-changed",
+                f"{name}[{row}] plays no part in this step, yet changed.",
+            )
+    return None
