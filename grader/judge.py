@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
@@ -27,6 +27,13 @@ from grader.runner.source import Source
 from grader.suite import Material, Suite
 
 _TRIES = 3  # at one grade, if the fork server dies under it
+
+
+class _Request(NamedTuple):
+    source: Source
+    slug: str | None
+    suite_for: Callable[[str], Suite]
+    diagnose: bool = True
 
 
 class Judge:
@@ -88,14 +95,26 @@ class Judge:
 
         Raises `UnknownProblem`. Any fault of the pack or the host is a report with the verdict JE.
         """
-        if problem is not None and problem not in self.pack.slugs:
-            self.pack.problem(problem)
+        if problem is not None:
+            self.pack.require(problem)
         suite_for = partial(self.suite, examples=examples)
-        return self._grade(Source.submitted(source, filename), problem, suite_for)
+        return self._grade(_Request(Source.submitted(source, filename), problem, suite_for))
 
-    def grade_on(self, suite: Suite, source: str | bytes, *, filename: str | None = None) -> Report:
+    def grade_on(
+        self,
+        suite: Suite,
+        source: str | bytes,
+        *,
+        filename: str | None = None,
+        diagnose: bool = True,
+    ) -> Report:
         """As `grade`, on the cases of a suite that the caller made."""
-        return self._grade(Source.submitted(source, filename), suite.problem.slug, lambda _: suite)
+        submitted = Source.submitted(source, filename)
+        return self._grade(_Request(submitted, suite.problem.slug, lambda _: suite, diagnose))
+
+    def prepare(self, slug: str) -> None:
+        """Do now what a problem's first grades would otherwise wait for."""
+        self.suite(slug).mistakes.run_all(self.pool)
 
     def material(self, slug: str) -> Material:
         problem = self.pack.problem(slug)
@@ -115,13 +134,13 @@ class Judge:
                 self._suites[slug, examples] = made
             return self._suites[slug, examples]
 
-    def _grade(self, source: Source, slug: str | None, suite_for: Callable[[str], Suite]) -> Report:
+    def _grade(self, request: _Request) -> Report:
         # Filled in as they come to be known, so that a report of any verdict carries them.
         facts: dict[str, Any] = {"seed": self.seed, "versions": {"tensorgrade": __version__}}
         for _ in range(_TRIES):
             try:
                 with np.errstate(all="ignore"):
-                    return self._try(source, slug, suite_for, facts)
+                    return self._try(request, facts)
             except Stopped as stop:
                 return Report(verdict=stop.verdict, message=str(stop), **facts)
             except SandboxUnavailable:
@@ -136,13 +155,8 @@ class Judge:
                 break
         return Report(verdict=Verdict.JE, message=str(fault), detail=fault.detail, **facts)
 
-    def _try(
-        self,
-        source: Source,
-        slug: str | None,
-        suite_for: Callable[[str], Suite],
-        facts: dict[str, Any],
-    ) -> Report:
+    def _try(self, request: _Request, facts: dict[str, Any]) -> Report:
+        source, slug, suite_for, diagnose = request
         facts["problem"] = slug
         problems = [self.pack.problem(slug)] if slug else self.pack.problems
         if slug:
@@ -159,7 +173,7 @@ class Judge:
             attempt = Attempt(suite_for(problem.slug))
             attempt.run(session, self._limits([problem]))
         results = attempt.write_up(session)
-        if any(mark.failed for mark in attempt.marks):
+        if diagnose and any(mark.failed for mark in attempt.marks):
             results["diagnosis"] = attempt.suite.mistakes.name(self.pool, attempt.marks)
         used = session.link.used
         return Report(

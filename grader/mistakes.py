@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from grader import diagnose, oracle
 from grader.marking import Mark, Trial
 from grader.pack.problem import PackFile, Problem
@@ -16,6 +18,7 @@ from grader.runner.session import Batch
 from grader.values import size
 
 _LARGE = 10_000  # items; to keep every form's result for such a fresh case costs too much memory
+_CHILDREN_BEFORE_ALL = 8  # a judge that has needed this many is busy: one whole run is cheaper
 
 
 @dataclass(eq=False)
@@ -49,9 +52,10 @@ class Mistakes:
         ]
         self._trials = [trials[index] for index in self._compared]
         self._lock = threading.Lock()
+        self._children_used = 0
 
     @cached_property
-    def _forms(self) -> list[Form]:
+    def forms(self) -> list[Form]:
         return [Form(file) for file in self._problem.solutions("wrong")]
 
     def name(self, pool: Pool, marks: Sequence[Mark]) -> Diagnosis | None:
@@ -63,9 +67,21 @@ class Mistakes:
         mistake = diagnose.by_checks(self._all_trials, marks)
         if mistake is None:
             return None
-        return self._diagnosis(
-            mistake, next((f for f in self._forms if f.mistake == mistake), None)
-        )
+        return self._diagnosis(mistake, next((f for f in self.forms if f.mistake == mistake), None))
+
+    def run_all(self, pool: Pool) -> None:
+        self._run(pool, self.forms, range(len(self._trials)))
+
+    def twins(self, form: Form) -> list[str]:
+        """The forms of other mistakes that fit this one too. Call `run_all` first."""
+        marks = {each: [each.marks[i] for i in range(len(self._trials))] for each in self.forms}
+        others = (other for other in self.forms if other.mistake != form.mistake)
+        with np.errstate(all="ignore"):
+            return [
+                o.file.path.name
+                for o in others
+                if diagnose.fit(self._trials, marks[form], marks[o])
+            ]
 
     def _diagnosis(self, mistake: str, form: Form | None) -> Diagnosis:
         # Never the check's own message, which may quote a hidden case.
@@ -74,11 +90,13 @@ class Mistakes:
 
     def _fitting_forms(self, pool: Pool, marks: list[Mark]) -> list[Form]:
         """The best fit first."""
+        if self._children_used >= _CHILDREN_BEFORE_ALL:
+            self.run_all(pool)
         probes = diagnose.probes(marks)
-        self._run(pool, self._forms, probes)
+        self._run(pool, self.forms, probes)
         possible = [
             form
-            for form in self._forms
+            for form in self.forms
             if any(diagnose.same_failure(self._trials[i], marks[i], form.marks[i]) for i in probes)
         ]
         every = range(len(marks))
@@ -95,8 +113,9 @@ class Mistakes:
         wanted = set(indices)
         if not unfinished():
             return
-        with self._lock:
+        with self._lock, np.errstate(all="ignore"):
             while waiting := unfinished():
+                self._children_used += 1
                 self._run_in_one_child(pool, waiting, indices)
 
     def _run_in_one_child(self, pool: Pool, forms: list[Form], indices: Sequence[int]) -> None:

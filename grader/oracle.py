@@ -19,6 +19,7 @@ from grader.runner.wire import UNBOUNDED
 from grader.values import Value
 
 Draw = Literal["stored", "fresh"]
+DRAWS: tuple[Draw, ...] = ("stored", "fresh")
 
 _GENERATOR_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
 _GENERATOR_DRIVER = Source(

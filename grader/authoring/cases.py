@@ -99,19 +99,21 @@ def _as_stored(problem: Problem, entry: dict[str, Any] | None) -> Case | None:
 def _steady_input(problem: Problem, case: Case, entry: dict[str, Any] | None) -> Case:
     stored = _as_stored(problem, entry)
     return (
-        replace(case, input=stored.input) if stored and _nearly(case.input, stored.input) else case
+        replace(case, input=stored.input)
+        if stored and nearly_equal(case.input, stored.input)
+        else case
     )
 
 
-def _nearly(new: Any, old: Any) -> bool:
+def nearly_equal(new: Any, old: Any) -> bool:
     if isinstance(new, Array):
         new, old = new.data, old.data
         if new.shape != old.shape or new.dtype.kind != "f":
             return bool(np.array_equal(new, old))
     elif isinstance(new, dict):
-        return new.keys() == old.keys() and all(_nearly(new[key], old[key]) for key in new)
+        return new.keys() == old.keys() and all(nearly_equal(new[key], old[key]) for key in new)
     elif isinstance(new, list | tuple):
-        return len(new) == len(old) and all(map(_nearly, new, old))
+        return len(new) == len(old) and all(map(nearly_equal, new, old))
     elif not isinstance(new, float):
         return bool(new == old)
     return bool(np.allclose(new, old, rtol=_INPUT_KEPT_WITHIN, atol=0, equal_nan=True))

@@ -14,7 +14,7 @@ from grader.report import Report, Verdict
 from grader.runner.source import NOTEBOOK_BYTES
 
 if TYPE_CHECKING:
-    from rich.console import Console
+    from rich.console import Console, RenderableType
 
 
 class Exit(IntEnum):
@@ -61,6 +61,17 @@ def console(*, stderr: bool = False) -> "Console":
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def print_trimmed(*parts: "RenderableType") -> None:
+    """Print without the spaces that rich pads its lines with."""
+    screen = console()
+    screen.width = min(screen.width, 100)
+    with screen.capture() as captured:
+        for part in parts:
+            screen.print(part, soft_wrap=hasattr(part, "plain"))
+    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+    sys.stdout.flush()
 
 
 def refuse_both(problem: str | None, track: str | None) -> None:

@@ -1,6 +1,5 @@
 """`grade list`, `grade show` and `grade start`."""
 
-import sys
 from itertools import groupby
 from pathlib import Path
 
@@ -60,13 +59,9 @@ def show(slug: str, hint: int | None, pack: Path | None) -> None:
         ask = f"grade show {slug}{f' --pack {pack}' if pack else ''} --hint {following}"
         page += f"\n\nFor {'another' if hint else 'a'} hint: `{ask}`"
 
-    console = common.console()
-    console.width = min(console.width, 100)
-    if console.encoding.startswith("utf"):  # elsewhere, LaTeX reads better than escapes do
+    if common.console().encoding.startswith("utf"):  # elsewhere, LaTeX reads better than escapes
         page = with_plain_maths(page)
-    with console.capture() as captured:
-        console.print(Markdown(inert(page), code_theme="ansi_dark", hyperlinks=False))
-    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+    common.print_trimmed(Markdown(inert(page), code_theme="ansi_dark", hyperlinks=False))
 
 
 @click.command()

@@ -10,6 +10,7 @@ _MATHS = re.compile(
     r"(?P<code>```.*?```|`[^`]*`)|\$\$(?P<display>.+?)\$\$|\$(?P<inline>[^$]+?)\$", re.DOTALL
 )
 _SCRIPT = re.compile(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}")
+_OPERATOR = re.compile(r"(\\(?:log|exp|max|min))\s+")  # LaTeX would swallow the space
 _SIMPLE = re.compile(r"-?\\?\w+")
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|])")
 _SPACED = re.compile(r"\s*([=≤≥<>≠∝←·×∈])\s*")
@@ -26,7 +27,8 @@ def with_plain_maths(markdown: str) -> str:
         if match["code"]:
             return match["code"]
         latex = re.sub(r"\\[dt]frac", r"\\frac", match["display"] or match["inline"])
-        text = converter.latex_to_text(_SCRIPT.sub(_script, latex))
+        latex = _OPERATOR.sub(r"\1\\ ", _SCRIPT.sub(_script, latex))
+        text = converter.latex_to_text(latex).replace("∇ ", "∇")
         text = _SPACED.sub(r" \1 ", text) if match["display"] else text
         text = " ".join(text.replace("^⊤", "ᵀ").replace("^2", "²").replace("^-1", "⁻¹").split())
         return "\u00a0" * 4 * bool(match["display"]) + _MARKDOWN.sub(r"\\\1", text)

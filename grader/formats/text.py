@@ -45,7 +45,7 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
             page.block(report.detail)
         page.printed(report.printed, "It printed", indent=2)
 
-    failing = [group.name + " (hidden)" * group.hidden for group in report.groups if group.failed]
+    failing = [group.name for group in report.groups if group.failed]
     if failing and len(report.groups) > 1:
         is_all = len(failing) == len(report.groups)
         page.block(f"Failing groups: {'all of them' if is_all else ', '.join(failing)}")

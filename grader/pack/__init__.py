@@ -31,10 +31,13 @@ class Pack:
         problems = (self.problem(slug) for slug in self.slugs)
         return sorted(problems, key=lambda p: (p.track is None, p.track or "", p.step))
 
+    def require(self, slug: str) -> None:
+        if slug not in self.slugs:
+            raise _unknown("problem", slug, self.slugs)
+
     def problem(self, slug: str) -> Problem:
         if slug not in self._loaded:
-            if slug not in self.slugs:
-                raise _unknown("problem", slug, self.slugs)
+            self.require(slug)
             self._loaded.setdefault(slug, load_problem(self.root, slug))
         return self._loaded[slug]
 

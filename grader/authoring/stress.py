@@ -1,0 +1,59 @@
+"""Draw cases until a file disagrees with the reference, then look for a smaller one."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+
+from grader import oracle
+from grader.errors import GraderError
+from grader.judge import Judge
+from grader.pack.cases import Case
+from grader.pack.problem import Problem
+from grader.report import Verdict
+from grader.values import size
+
+_ROUNDS_FOR_SMALLER = 20
+
+
+@dataclass
+class Search:
+    tried: int = 0
+    case: Case | None = None  # the smallest disagreement
+    message: str = ""
+
+
+def stress(
+    judge: Judge,
+    problem: Problem,
+    source: bytes,
+    filename: str,
+    seconds: float,
+    progress: Callable[[str], None],
+) -> Search:
+    material, search = judge.material(problem.slug), Search()
+    deadline = time.monotonic() + seconds
+    rounds_left = _ROUNDS_FOR_SMALLER
+    for seed in count(judge.seed):
+        cases = [
+            case
+            for which in oracle.DRAWS
+            for case in oracle.draw(judge.pool, problem, material.rules, which, seed)
+            if search.case is None or size(case.input) < size(search.case.input)
+        ]
+        if cases:
+            suite = material.custom(judge.pool, cases)
+            report = judge.grade_on(suite, source, filename=filename, diagnose=False)
+            if report.verdict is Verdict.JE:
+                raise GraderError(report.message, report.detail)
+            search.tried += sum(case.verdict is not None for case in report.cases)
+            results = zip(suite.trials, report.cases, strict=False)
+            if failures := [(trial, result) for trial, result in results if result.failed]:
+                trial, result = min(failures, key=lambda failure: failure[0].input_size)
+                search.case = replace(trial.case, name=f"stress-{seed}")
+                search.message = result.message
+        progress(f"{search.tried} cases" + ", looking for a smaller one" * bool(search.case))
+        rounds_left -= bool(search.case)
+        if not rounds_left or time.monotonic() >= deadline:
+            break
+    return search

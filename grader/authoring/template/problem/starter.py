@@ -1,0 +1,5 @@
+import torch
+
+
+def FUNCTION_NAME(x: torch.Tensor) -> torch.Tensor:
+    raise NotImplementedError

@@ -1,0 +1,198 @@
+"""Prove a problem: its files agree, right solutions pass with room, and mistakes are named."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from grader import oracle
+from grader.authoring.cases import distance, nearly_equal, regenerate
+from grader.compare import Expectation, Mismatch
+from grader.errors import PackError
+from grader.judge import Judge
+from grader.mistakes import Form
+from grader.pack.cases import Case
+from grader.pack.examples import printed_examples
+from grader.pack.problem import EXAMPLES, PackFile, Problem
+from grader.report import Report, Verdict
+from grader.suite import Suite
+
+TOLERANCE_SHARE = 0.1  # that a right solution may use
+_PRINTED_ERROR = 1e-6  # a statement rounds to six decimals, or six digits after the first
+
+Progress = Callable[[str], None]
+
+
+@dataclass
+class RightSolution:
+    name: str
+    tolerance_used: float = 0.0
+    time_used: float = 0.0
+
+
+@dataclass
+class Mistake:
+    forms: int = 0
+    groups: set[str] = field(default_factory=set)  # whose stored cases catch some form
+    margin: float = math.inf  # in tolerances, of the form that comes closest to passing
+
+
+@dataclass
+class Proof:
+    slug: str
+    faults: list[PackError] = field(default_factory=list)
+    stored: int = 0
+    fresh: int = 0
+    groups: list[str] = field(default_factory=list)  # that have stored cases
+    right: list[RightSolution] = field(default_factory=list)
+    mistakes: dict[str, Mistake] = field(default_factory=dict)
+
+
+def verify(judge: Judge, slug: str, seeds: Sequence[int], progress: Progress) -> Proof:
+    proof = Proof(slug)
+    try:
+        problem = judge.pack.problem(slug)
+        progress("stored cases")
+        proof.faults += _check_files(judge, problem)
+        if not proof.faults:  # or every solution would fail for the same cause
+            _check_solutions(judge, problem, seeds, proof, progress)
+    except PackError as fault:
+        proof.faults.append(fault)
+    return proof
+
+
+def _check_files(judge: Judge, problem: Problem) -> Iterator[PackError]:
+    material = judge.material(problem.slug)
+    cases = [trial.case for trial in material.stored]
+    broken = {case.name: material.rules.broken_constraint(case.input) for case in cases}
+    for name, constraint in broken.items():
+        if constraint:
+            raise problem.cases.error(f"the case {name} breaks a constraint: {constraint}")
+
+    rerun = f"`grade cases {problem.slug}` rewrites it"
+    for case, answered in zip(cases, oracle.answer(judge.pool, problem, cases), strict=True):
+        if distance(problem.result, answered.expected, case.expected) >= TOLERANCE_SHARE:
+            yield problem.cases.error(f"the answer to {case.name} is not the reference's. {rerun}")
+            break
+    stored = {case.name: (case.group, case.input) for case in cases}
+    current = {case.name: (case.group, case.input) for case in regenerate(judge, problem).cases}
+    if not nearly_equal(current, stored):
+        yield problem.cases.error(f"its inputs are not what the generator yields now. {rerun}")
+    yield from _check_statement(problem, [case for case in cases if case.group == EXAMPLES])
+
+
+def _check_statement(problem: Problem, examples: list[Case]) -> Iterator[PackError]:
+    file, stored = problem.statement, {case.name: case for case in examples}
+    printed = printed_examples(problem)
+    for name in sorted(stored.keys() - {case.name for case in printed}):
+        yield file.error(f"does not print the case {name}, in a block that opens ```toml {name}")
+    for shown in printed:
+        if not (case := stored.get(shown.name)):
+            yield file.error(f"prints {shown.name}, which is no case of the group {EXAMPLES}")
+        elif not nearly_equal(shown.input, case.input):
+            yield file.error(f"the input of {shown.name} is not that of the stored case")
+        elif difference := _printed_difference(problem, case, shown):
+            yield file.error(f"in {shown.name}: {difference}")
+
+
+def _printed_difference(problem: Problem, case: Case, shown: Case) -> str | None:
+    expectation = Expectation(problem.result, case.expected)
+    try:
+        printed = expectation.align(shown.expected)
+    except Mismatch as mismatch:
+        return str(mismatch)
+    with np.errstate(all="ignore"):
+        for output, numbers in zip(expectation.outputs, printed, strict=True):
+            if output.allowed is not None:
+                rounding = _PRINTED_ERROR * np.maximum(1, np.abs(output.expected))
+                output.allowed = np.asarray(np.maximum(output.allowed, rounding))
+            if output.largest_error(numbers) > 1:
+                return output.describe(numbers)
+    return None
+
+
+def _check_solutions(
+    judge: Judge, problem: Problem, seeds: Sequence[int], proof: Proof, progress: Progress
+) -> None:
+    def grade(suite: Suite, file: PackFile, *, diagnose: bool = False) -> Report:
+        progress(file.name)
+        report = judge.grade_on(suite, file.text(), filename=file.path.name, diagnose=diagnose)
+        if report.verdict is Verdict.JE:
+            raise file.error(f"could not be graded: {report.message}", report.detail)
+        return report
+
+    material = judge.material(problem.slug)
+    right = {
+        file: RightSolution(file.name.split("/", 2)[2])
+        for file in (problem.reference, *problem.solutions("accepted"))
+    }
+    proof.right = list(right.values())
+    for seed in seeds:
+        suite = material.everything(judge.pool, seed)
+        for file, record in list(right.items()):
+            if fault := _check_right(problem, file, grade(suite, file), record, seed):
+                proof.faults.append(fault)
+                del right[file]  # once is enough to say so
+
+    proof.groups = list(dict.fromkeys(trial.case.group for trial in material.stored))
+    proof.fresh = sum(trial.fresh for trial in suite.trials)
+    proof.stored = len(suite.trials) - proof.fresh
+    for name in sorted(problem.groups.keys() - {trial.case.group for trial in suite.trials}):
+        proof.faults.append(problem.manifest.error(f"the group {name!r} has no cases"))
+
+    starter = grade(suite, problem.starter)
+    if starter.verdict in (Verdict.AC, Verdict.CE):
+        cause = "is accepted as it stands" if starter.verdict is Verdict.AC else starter.message
+        proof.faults.append(problem.starter.error(cause))
+
+    progress("wrong solutions")
+    suite.mistakes.run_all(judge.pool)
+    for form in suite.mistakes.forms:
+        report = grade(suite, form.file, diagnose=True)
+        mistake = proof.mistakes.setdefault(form.mistake, Mistake())
+        if fault := _check_wrong(suite, form, report, mistake):
+            proof.faults.append(fault)
+
+
+def _check_right(
+    problem: Problem, file: PackFile, report: Report, record: RightSolution, seed: int
+) -> PackError | None:
+    record.time_used = max(record.time_used, report.cpu_seconds / problem.limits.cpu_seconds)
+    worst = max(report.cases, key=lambda case: case.error or 0, default=None)
+    record.tolerance_used = max(record.tolerance_used, (worst and worst.error) or 0)
+    if report.verdict is not Verdict.AC:
+        return file.error(f"gets {report.verdict} with the seed {seed}", report.message)
+    if worst and record.tolerance_used >= TOLERANCE_SHARE:
+        return file.error(
+            f"uses {record.tolerance_used:.0%} of the tolerance on {worst.name}, with the seed "
+            f"{seed}. It must stay under {TOLERANCE_SHARE:.0%}",
+            "Make the case better conditioned, or the tolerance wider.",
+        )
+    return None
+
+
+def _check_wrong(suite: Suite, form: Form, report: Report, record: Mistake) -> PackError | None:
+    record.forms += 1
+    results = zip(suite.trials, report.cases, strict=False)
+    caught = [case for trial, case in results if case.failed and not trial.fresh]
+    if not caught:
+        record.margin = 0
+        return form.file.error("passes every stored case. Add one that it fails")
+    record.groups |= {case.group for case in caught}
+    # A failure within the tolerance is one of another check, and is outright.
+    errors = [case.error if case.error and case.error > 1 else math.inf for case in caught]
+    record.margin = min(record.margin, max(errors))
+    if not form.explanation:
+        return form.file.error("has no docstring to explain the mistake to a learner")
+    if report.diagnosis is None or report.diagnosis.id != form.mistake:
+        found = f"as {report.diagnosis.id}" if report.diagnosis else "as nothing"
+        if twins := suite.mistakes.twins(form):
+            advice = f"It behaves like {', '.join(twins)}. Add cases that tell them apart."
+        else:
+            advice = (
+                "To be named it must give the same results on each run, without a crash or a "
+                "limit. If it only raises exceptions, it must do so on at least three cases."
+            )
+        return form.file.error(f"is diagnosed {found}, not as {form.mistake}", advice)
+    return None
