@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import ROOT
+
+from grader import Judge
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def judge():
+    with Judge(seed=7, sandbox="auto") as judge:
+        yield judge
+
+
+@pytest.fixture(scope="session")
+def unconfined():
+    with Judge(seed=7, sandbox="off") as judge:
+        yield judge
+
+
+@pytest.fixture
+def pack(tmp_path):
+    """A pack of one's own: the SGNS Step, with one wrong solution."""
+    root = tmp_path / "pack"
+    for folder in ("problem", "solutions", "testcases"):
+        ignore = shutil.ignore_patterns("wrong", "accepted")
+        shutil.copytree(ROOT / folder / "sgns-step", root / folder / "sgns-step", ignore=ignore)
+    wrong = "solutions/sgns-step/wrong/repeats-overwritten.py"
+    (root / wrong).parent.mkdir()
+    shutil.copy(ROOT / wrong, root / wrong)
+    return root

@@ -1,0 +1,87 @@
+"""Sources and commands that many tests use."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+import textwrap
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+
+ROOT = Path(__file__).parents[1]
+GRADE = str(Path(sys.executable).with_name("grade"))
+SGNS = ROOT / "solutions/sgns-step"
+RIGHT = (SGNS / "reference.py").read_text()
+WRONG = (SGNS / "wrong/repeats-overwritten.py").read_text()
+
+
+def reference(slug, name):
+    """A function of a bundled reference, in this process."""
+    return runpy.run_path(str(ROOT / "solutions" / slug / "reference.py"))[name]
+
+
+def sgns(body, top=""):
+    """A submission with this body, which can call `right(*args)` for the right answer."""
+    return (
+        "import os, sys, time\n"
+        + RIGHT.replace("def sgns_sgd_step", "def right")
+        + textwrap.dedent(top)
+        + "\ndef sgns_sgd_step(W_in, W_out, center_id, pos_id, neg_ids, lr):\n"
+        + "    args = W_in, W_out, center_id, pos_id, neg_ids, lr\n"
+        + textwrap.indent(textwrap.dedent(body), "    ")
+        + "\n"
+    )
+
+
+def notebook(*cells):
+    """Each cell is code, or a whole cell as a dict."""
+    whole = [
+        {"cell_type": "code", "source": textwrap.dedent(cell).splitlines(True), "outputs": []}
+        if isinstance(cell, str)
+        else cell
+        for cell in cells
+    ]
+    return json.dumps({"cells": whole, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+
+def grade(*arguments, cwd=None, env=None, before=()):
+    """Run the installed command. `before` is a command that runs it in turn."""
+    return subprocess.run(
+        [*before, GRADE, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=200,
+    )
+
+
+def wait_for(condition, seconds=60):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+class Tag:
+    """Marks a command's whole family, orphans too, through a variable that children inherit."""
+
+    def __init__(self):
+        self._value = f"/nonexistent/{uuid.uuid4().hex}"
+        self.env = {"LD_LIBRARY_PATH": self._value}
+
+    def living(self):
+        processes = psutil.process_iter(["environ", "status"])
+        return [
+            process
+            for process in processes
+            if (process.info["environ"] or {}).get("LD_LIBRARY_PATH") == self._value
+            and process.info["status"] != psutil.STATUS_ZOMBIE
+        ]
