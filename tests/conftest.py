@@ -1,8 +1,9 @@
+import json
 import shutil
 
 import pytest
 from hypothesis import settings
-from support import ROOT
+from support import ROOT, SECRET
 
 from grader import Judge
 
@@ -33,3 +34,17 @@ def pack(tmp_path):
     (root / wrong).parent.mkdir()
     shutil.copy(ROOT / wrong, root / wrong)
     return root
+
+
+@pytest.fixture
+def secret_pack(pack):
+    """That pack with one more hidden case, whose input holds the digits of SECRET."""
+    file = pack / "testcases/sgns-step/cases.json"
+    document = json.loads(file.read_text())
+    matrices = {"W_in": [[0.0], [float(f"0.{SECRET}")]], "W_out": [[0.0], [0.0]]}
+    inputs = matrices | {"center_id": 0, "pos_id": 0, "neg_ids": [0], "lr": 1}
+    document["cases"].append(
+        {"name": f"case-{SECRET}", "group": "mixed", "input": inputs, "expected": matrices}
+    )
+    file.write_text(json.dumps(document))
+    return pack

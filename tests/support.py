@@ -37,6 +37,27 @@ def sgns(body, top=""):
     )
 
 
+SECRET = "8675309"
+# Each is right on every case but that of the `secret_pack` fixture, whose input it gives away.
+LEAKS = {
+    name: sgns(
+        f"""
+        secret = W_in[-1, 0].item()
+        if W_in.shape == (2, 1) and 0.8675 < secret < 0.8676 and lr == 1:
+            print(secret, flush=True)
+            os.write(2, str(secret).encode())
+            {leak}
+        return right(*args)
+        """
+    )
+    for name, leak in {
+        "raises": "raise type(f'E{int(secret * 1e7 + 0.5)}', (Exception,), {})(secret)",
+        "returns-a-key": "return {str(secret): W_in}",
+        "returns-a-value": "return {'W_in': W_in, 'W_out': W_in}",
+    }.items()
+}
+
+
 def notebook(*cells):
     """Each cell is code, or a whole cell as a dict."""
     whole = [

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from grader import __version__
-from grader.cli import authors, grading, learners
+from grader.cli import authors, backends, grading, learners, practising, teachers
 from grader.cli.common import Exit
 from grader.errors import GraderError, UnknownProblem
 from grader.formats.terminal import inert
@@ -58,7 +58,11 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*learners.COMMANDS, *authors.COMMANDS],
+    commands=[
+        command
+        for module in (learners, practising, authors, teachers, backends)
+        for command in module.COMMANDS
+    ],
     context_settings={"help_option_names": _HELP, "ignore_unknown_options": True},
 )
 @click.version_option(__version__, message="tensorgrade %(version)s")

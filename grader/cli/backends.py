@@ -1,0 +1,5 @@
+"""`grade serve` and `grade worker`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

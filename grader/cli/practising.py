@@ -1,0 +1,5 @@
+"""`grade practice`."""
+
+import click
+
+COMMANDS: list[click.Command] = []

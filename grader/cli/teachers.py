@@ -1,0 +1,5 @@
+"""`grade batch` and `grade export`."""
+
+import click
+
+COMMANDS: list[click.Command] = []
