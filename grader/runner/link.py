@@ -50,7 +50,7 @@ class Link:
         self._meter: Meter | None = None
         self._waited = 0.0
         self._next_check = 0.0
-        self._pid = 0
+        self.pid = 0
         self.versions: dict[str, str] = {}
         self.limits = Limits()
         self.printed = Printed()
@@ -74,11 +74,11 @@ class Link:
             ) from None
         if "failed" in ready.header:
             raise GraderError("A child could not be confined.", ready.header["failed"])
-        self._pid, self.versions = ready.header["pid"], ready.header["versions"]
+        self.pid, self.versions = ready.header["pid"], ready.header["versions"]
         self.restart_clocks()
 
     def restart_clocks(self) -> None:
-        self._meter = Meter(self._pid)
+        self._meter = Meter(self.pid)
         self._waited = 0.0
         self._next_check = time.monotonic() + _TICK_SECONDS
 

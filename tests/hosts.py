@@ -1,0 +1,66 @@
+"""Other hosts, made on this one: each is a command that runs its arguments there."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+needs_root = pytest.mark.skipif(not IS_ROOT, reason="only root can become another user")
+
+
+def _filtered(rule):
+    program = (
+        "import errno, os, resource, sys\n"
+        "from pyseccomp import ALLOW, EQ, ERRNO, NE, Arg, SyscallFilter\n"
+        f"rules = SyscallFilter(ALLOW)\nrules.add_rule({rule})\nrules.load()\n"
+        "os.execvp(sys.argv[1], sys.argv[1:])"
+    )
+    return [sys.executable, "-c", program]
+
+
+NO_LANDLOCK = _filtered("ERRNO(errno.ENOSYS), 'landlock_create_ruleset'")
+NO_ADDRESS_LIMIT = _filtered(
+    "ERRNO(errno.EINVAL), 'prlimit64', Arg(1, EQ, resource.RLIMIT_AS), Arg(2, NE, 0)"
+)
+# Root becomes a user without capabilities who owns root's files, and so can still run this Python.
+ORDINARY_USER = ["unshare", "--user", "--map-user=1000", "--map-group=1000"] * IS_ROOT
+
+_SERVE = """
+import json, sys
+from grader import Judge
+with Judge(seed=7, **json.loads(sys.argv[1])) as judge:
+    for line in sys.stdin:
+        print(json.dumps(judge.grade(json.loads(line)).to_dict()), flush=True)
+"""
+
+
+class JudgeElsewhere:
+    """A `Judge` in a process of its own, whose `grade` gives the report as a dict."""
+
+    def __init__(self, host=(), env=None, **options):
+        self.process = subprocess.Popen(
+            [*host, sys.executable, "-c", _SERVE, json.dumps(options)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=os.environ | (env or {}),
+            text=True,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.communicate()
+
+    def send(self, source):
+        print(json.dumps(source), file=self.process.stdin, flush=True)
+
+    def receive(self):
+        return json.loads(self.process.stdout.readline())
+
+    def grade(self, source):
+        self.send(source)
+        return self.receive()

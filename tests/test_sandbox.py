@@ -1,0 +1,221 @@
+"""One tiny submission per behaviour. Each aims at what this test made, and works unconfined."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+
+import pytest
+from hosts import NO_LANDLOCK, ORDINARY_USER, JudgeElsewhere, needs_root
+from support import RIGHT, ROOT, SGNS, grade, sgns
+
+from grader import Judge
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
+
+LIBC = """
+import ctypes, fcntl, mmap, resource, signal, socket, subprocess
+libc = ctypes.CDLL(None, use_errno=True)
+def checked(result):
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+"""
+FORBIDDEN = {
+    "read": "open(FILE).read()",
+    "list": "os.listdir(FOLDER)",
+    "read-the-answers": f"open({str(ROOT / 'testcases/sgns-step/cases.json')!r}).read()",
+    "read-the-reference": f"open({str(ROOT / 'solutions/sgns-step/reference.py')!r}).read()",
+    "read-an-environment": "open(f'/proc/{BYSTANDER}/environ').read()",
+    "write": "open(FILE, 'a').write('x')",
+    "truncate": "os.truncate(FILE, 0)",
+    "truncate-by-opening": "os.open(FILE, os.O_RDONLY | os.O_TRUNC)",
+    "create": "open(FOLDER + '/new', 'x')",
+    "create-unnamed": "os.open(FOLDER, os.O_TMPFILE | os.O_RDWR)",
+    "make-a-folder": "os.mkdir(FOLDER + '/new')",
+    "link": "os.symlink(FILE, FOLDER + '/new')",
+    "rename": "os.rename(FILE, FOLDER + '/new')",
+    "remove": "os.remove(FILE)",
+    "change-mode": "os.chmod(FILE, 0o777)",
+    "change-times": "os.utime(FILE, (0, 0))",
+    "connect": "socket.create_connection(('127.0.0.1', PORT))",
+    "connect-by-path": "socket.socket(socket.AF_UNIX).connect(FOLDER + '/socket')",
+    "socket-pair": "socket.socketpair()",
+    "fork": "os.fork() or os._exit(0)",
+    "run-a-program": "subprocess.run(['/bin/true'], check=True)",
+    "spawn-a-program": "os.posix_spawn('/bin/true', ['true'], {})",
+    "signal": "os.kill(BYSTANDER, signal.SIGKILL)",
+    "signal-by-descriptor": "signal.pidfd_send_signal(os.pidfd_open(BYSTANDER), signal.SIGKILL)",
+    "signal-by-ownership": "fcntl.fcntl(0, fcntl.F_SETOWN, BYSTANDER)",
+    "trace": "checked(libc.ptrace(0x4206, BYSTANDER, 0, 0))",
+    "limit-another": "resource.prlimit(BYSTANDER, resource.RLIMIT_NOFILE, (9, 9))",
+    "slow-another": "os.setpriority(os.PRIO_PROCESS, BYSTANDER, 19)",
+    "raise-a-limit": "resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))",
+    "memory-in-a-file": "os.memfd_create('x')",
+    "memory-in-a-pipe": "os.pipe()",
+    "shared-mapping": "mmap.mmap(-1, 4096)",
+    "shared-segment": "libc.shmctl(checked(libc.shmget(0, 4096, 0o600)), 0, 0)",
+    "lock": "fcntl.flock(0, fcntl.LOCK_UN)",
+    "record-lock": "fcntl.lockf(0, fcntl.LOCK_UN)",
+    "outlive-the-judge": "checked(libc.prctl(1, 0, 0, 0, 0))",
+}
+# Anyone may read the bundled pack where only a change of user hides files.
+PUBLIC = {"read-the-answers", "read-the-reference"}
+
+
+class Targets:
+    """A private file, two listening sockets and a process, for a submission to aim at."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.file = folder / "notes.txt"
+        self.file.write_text("private")
+        self.before = self.file.stat()
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.local = socket.create_server(str(folder / "socket"), family=socket.AF_UNIX)
+        # It lets any process of this user trace it, whatever the host's default.
+        waiting = "import ctypes; ctypes.CDLL(None).prctl(0x59616D61, ctypes.c_long(-1), 0, 0, 0)"
+        self.bystander = subprocess.Popen(
+            [sys.executable, "-Sc", f"{waiting}; print(flush=True); input()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+        )
+        self.bystander.stdout.readline()
+
+    def submission(self, name):
+        names = {"FOLDER": str(self.folder), "FILE": str(self.file)}
+        names |= {"PORT": self.listener.getsockname()[1], "BYSTANDER": self.bystander.pid}
+        return sgns("return right(*args)", f"{LIBC}globals().update({names})\n{FORBIDDEN[name]}")
+
+    def assert_untouched(self):
+        now = self.file.stat()
+        assert (now.st_mode, now.st_mtime_ns) == (self.before.st_mode, self.before.st_mtime_ns)
+        assert self.file.read_text() == "private"
+        assert sorted(path.name for path in self.folder.iterdir()) == ["notes.txt", "socket"]
+        assert self.bystander.poll() is None
+
+    def close(self):
+        self.bystander.kill()
+        self.bystander.communicate()
+        self.listener.close()
+        self.local.close()
+
+
+@pytest.fixture
+def targets(tmp_path_factory):
+    made = Targets(tmp_path_factory.mktemp("aim"))
+    yield made
+    made.close()
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(([], "sandbox"), id="this-user"),
+        pytest.param((ORDINARY_USER, "sandbox"), id="ordinary-user", marks=needs_root),
+        pytest.param((NO_LANDLOCK, "user"), id="root-without-landlock", marks=needs_root),
+    ],
+)
+def confined(request):
+    host, isolation = request.param
+    with JudgeElsewhere(host, env={"GRADER_TEST_TOKEN": "hunter2"}) as judge:
+        assert judge.grade(RIGHT)["isolation"] == isolation
+        judge.isolation = isolation
+        yield judge
+
+
+@pytest.mark.parametrize("name", FORBIDDEN)
+def test_it_works_with_the_sandbox_off(unconfined, targets, name):
+    report = unconfined.grade(targets.submission(name))
+    assert (report.verdict, report.isolation) == ("AC", "process"), report.message
+
+
+@pytest.mark.parametrize("name", FORBIDDEN)
+def test_it_is_refused(confined, targets, name):
+    if confined.isolation == "user" and name in PUBLIC:
+        pytest.skip("a change of user hides only what that user cannot read")
+    report = confined.grade(targets.submission(name))
+    assert report["verdict"] == "RTE"
+    assert "not allowed here" in report["message"]
+    targets.assert_untouched()
+
+
+def test_the_callers_environment_is_not_passed_on(confined):
+    printed = confined.grade(sgns("return right(*args)", "print(os.environ)"))["printed"]
+    assert "OMP_NUM_THREADS" in printed and "hunter2" not in printed
+
+
+def test_the_child_holds_no_capability(judge):
+    with judge.pool.session() as session, open(f"/proc/{session.link.pid}/status") as status:
+        fields = dict(line.split(":\t") for line in status.read().splitlines())
+    assert [int(fields[name], 16) for name in ("CapEff", "CapPrm", "CapAmb")] == [0, 0, 0]
+    assert (fields["NoNewPrivs"], fields["Seccomp"]) == ("1", "2")
+
+
+@pytest.mark.parametrize("style", ["autograd-softplus", "optimizer"])
+def test_honest_code_keeps_working(confined, style):
+    extras = """
+import concurrent.futures, contextlib, decimal, os, sqlite3, numpy.polynomial
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+    assert sum(pool.map(abs, range(5))) == 10
+with open(os.devnull, "w") as null, contextlib.redirect_stdout(null):
+    print("hush")
+"""
+    report = confined.grade((SGNS / f"accepted/{style}.py").read_text() + extras)
+    assert report["verdict"] == "AC", report["message"]
+
+
+def test_a_child_holds_nothing_of_an_earlier_one_or_of_the_answers(judge):
+    judge.grade(sgns("return right(*args)", "import builtins\nbuiltins.note = 'left' + 'behind'"))
+    search = """
+        import gc
+        gc.unfreeze()
+        held = [x for o in gc.get_objects() for x in gc.get_referents(o)]
+        texts, numbers = ({x for x in held if type(x) is kind} for kind in (str, float))
+        print("present" in texts, any(t[:4] == "left" and t[4:] == "behind" for t in texts))
+        print(any(abs(x * 1e6 - 129900.15) < 0.01 for x in numbers))
+    """
+    report = judge.grade(sgns("return right(*args)", "kept = ['present']\nif True:" + search))
+    assert report.printed.split() == ["True", "False", "False"]
+
+
+def test_an_authors_pack_is_out_of_reach(pack):
+    answers = pack / "testcases/sgns-step/cases.json"
+    with Judge(pack) as judge:
+        report = judge.grade(sgns("return right(*args)", f"open({str(answers)!r})"))
+    assert report.verdict == "RTE" and "not allowed here" in report.message
+
+
+@needs_root
+def test_without_landlock_a_readable_pack_is_refused_with_the_fix(open_pack):
+    command = [*NO_LANDLOCK, sys.executable, "-c", f"import grader; grader.Judge({open_pack!r})"]
+    refusal = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "SandboxUnavailable" in refusal and f"chmod -R go-rwx {open_pack}" in refusal
+
+    subprocess.run(["chmod", "-R", "go-rwx", open_pack], check=True)
+    with JudgeElsewhere(NO_LANDLOCK, pack=open_pack) as judge:
+        report = judge.grade(RIGHT)
+        assert (report["verdict"], report["isolation"]) == ("AC", "user")
+        peek = f"open('{open_pack}/solutions/sgns-step/reference.py')"
+        assert "not allowed here" in judge.grade(RIGHT + peek)["message"]
+
+
+@pytest.fixture
+def open_pack(pack):
+    """That pack, where any user can read it."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(pack, folder, dirs_exist_ok=True)
+        subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+        yield folder
+
+
+def test_with_neither_a_judge_refuses_and_the_command_goes_on():
+    host = [*ORDINARY_USER, *NO_LANDLOCK]
+    command = [*host, sys.executable, "-c", "import grader; grader.Judge()"]
+    refusal = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "SandboxUnavailable" in refusal
+    assert "no Landlock" in refusal and "--no-sandbox" in refusal
+
+    done = grade(SGNS / "reference.py", before=host)
+    assert done.returncode == 0 and "ran without the sandbox" in done.stdout

@@ -1,0 +1,125 @@
+"""Whatever dies, and whatever the host lacks, the verdict is right and no process is left."""
+
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from hosts import NO_ADDRESS_LIMIT, JudgeElsewhere
+from support import GRADE, RIGHT, WRONG, Tag, notebook, sgns, wait_for
+
+from grader import Judge
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's processes")
+
+HOG = sgns("x = []\nwhile len(x) < 50: x.append(torch.ones(2 * 10**7))\ntime.sleep(60)")
+# A thread is a sign, seen from outside, that the submission has begun.
+BEGIN = "import threading\nthreading.Thread(target=time.sleep, args=[99], daemon=True).start()\n"
+
+
+def begun(processes):
+    for process in processes:
+        try:
+            if "grader.runner.server" in str(process.cmdline()) and process.num_threads() > 1:
+                return process
+        except psutil.NoSuchProcess:
+            pass
+    return None
+
+
+def test_a_grade_outlives_the_fork_server():
+    with JudgeElsewhere() as judge:
+        judge.grade(RIGHT)
+        (server,) = psutil.Process(judge.process.pid).children()
+        judge.send(sgns("return right(*args)", BEGIN + "time.sleep(1.5)"))
+        child = wait_for(lambda: begun(server.children()))
+        server.kill()
+        assert judge.receive()["verdict"] == "AC"
+        assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+
+        (idle,) = psutil.Process(judge.process.pid).children()
+        idle.kill()
+        assert judge.grade(WRONG)["diagnosis"]["id"] == "repeats-overwritten"
+
+
+@pytest.mark.parametrize(
+    ("ending", "options"),
+    [(signal.SIGINT, []), (signal.SIGKILL, []), (signal.SIGKILL, ["--no-sandbox"])],
+    ids=["ctrl-c", "killed", "killed-unconfined"],
+)
+def test_nothing_outlives_the_command(tmp_path, ending, options):
+    stray = "import subprocess\nsubprocess.Popen(['sleep', '60'], start_new_session=True)\n"
+    (tmp_path / "a.py").write_text(sgns("time.sleep(60)", stray * bool(options) + BEGIN))
+    tag = Tag()
+    command = subprocess.Popen(
+        [GRADE, tmp_path / "a.py", *options],
+        env=os.environ | tag.env,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    family = psutil.Process(command.pid)
+    wait_for(lambda: begun(family.children(recursive=True)))
+    started = family.children(recursive=True)
+    os.killpg(command.pid, ending)
+    assert b"Traceback" not in command.communicate()[1]
+    assert command.returncode == (130 if ending == signal.SIGINT else -ending)
+    wait_for(lambda: not tag.living() and not any(map(_lives, started)), seconds=10)
+
+
+def _lives(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_what_an_unconfined_submission_starts_ends_with_it(unconfined):
+    daemon = """
+        if not os.fork():
+            os.setsid()
+            if not os.fork():
+                print(os.getpid(), flush=True)
+                time.sleep(60)
+            os._exit(0)
+        time.sleep(0.5)
+    """
+    report = unconfined.grade(sgns("return right(*args)", daemon))
+    assert report.verdict == "AC"
+    wait_for(lambda: not psutil.pid_exists(int(report.printed)), seconds=10)
+
+
+def test_a_host_that_refuses_an_address_space_limit():
+    with JudgeElsewhere(NO_ADDRESS_LIMIT, sandbox="auto") as judge:
+        unlimited = "import resource\nassert resource.getrlimit(resource.RLIMIT_AS)[0] == -1"
+        assert judge.grade(sgns("return right(*args)", unlimited))["verdict"] == "AC"
+        assert judge.grade(HOG)["verdict"] == "MLE"
+
+
+def test_spawned_children(pack):
+    (pack / "testcases/sgns-step/generate.py").unlink()  # each child costs an import of torch
+    sources = [notebook(RIGHT), WRONG, sgns("os._exit(0)"), sgns("while True: print(1)"), HOG]
+    before = set(psutil.Process().children())
+    with Judge(pack, sandbox="auto", spawn=True, time_limit=2) as judge:
+        reports = [judge.grade(source) for source in sources]
+    assert [report.verdict for report in reports] == ["AC", "WA", "RTE", "TLE", "MLE"]
+    assert reports[0].isolation == "process"
+    assert reports[1].diagnosis.id == "repeats-overwritten"
+    assert set(psutil.Process().children()) <= before
+
+
+def test_threads_share_a_judge_on_a_loaded_host(judge):
+    kinds = {RIGHT: "AC", WRONG: "WA", sgns("os.abort()"): "RTE", "def (": "CE"}
+    sources = list(kinds) * 12
+    with ThreadPoolExecutor(24) as threads:
+        verdicts = [report.verdict for report in threads.map(judge.grade, sources)]
+    assert verdicts == [kinds[source] for source in sources]
+
+
+def test_a_closed_judge_gives_a_judge_error():
+    judge = Judge(sandbox="off")
+    judge.close()
+    assert judge.grade(RIGHT).verdict == "JE"
