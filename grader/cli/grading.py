@@ -3,13 +3,22 @@
 import json
 import sys
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import common
-from grader.formats.terminal import one_line
+from grader.errors import GraderError, UnknownProblem
+from grader.formats.terminal import inert, one_line
 from grader.report import Report, Verdict
+
+if TYPE_CHECKING:
+    from grader.runner.pool import Sandbox
+
+_SCORING_PLATFORMS = ("gradescope", "prairielearn")
+_PLATFORMS = ("junit", *_SCORING_PLATFORMS)  # each is a module of `formats`
 
 
 class _FileCommand(click.Command):
@@ -27,7 +36,11 @@ class _FileCommand(click.Command):
 @common.track_option
 @common.pack_option
 @click.option(
-    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="The output."
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", *_PLATFORMS]),
+    default="text",
+    help="The output.",
 )
 @common.full_option
 @common.seed_option
@@ -48,29 +61,43 @@ def grade_file(
 ) -> None:
     """Grade a Python file or a notebook."""
     common.refuse_both(problem, track)
+    if examples and form in _SCORING_PLATFORMS:
+        raise click.UsageError(f"--format {form} gives a grade, which --examples cannot earn.")
     _check_exists(file)
     source = common.read_submission(file)
 
-    from grader.formats import text
     from grader.judge import Judge
 
-    console = common.console()
-    sandbox = "off" if no_sandbox else "auto"
-    with Judge(pack, seed=seed, time_limit=time_limit, sandbox=sandbox) as judge:  # type: ignore[arg-type]
-        slugs = [step.slug for step in judge.pack.track(track)] if track else [problem]
-        graded = [
-            judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs
-        ]
-        reports = graded if full else [report.for_learner() for report in graded]
-        if form == "json":
-            documents = [report.to_dict() for report in reports]
-            click.echo(json.dumps(documents if track else documents[0], allow_nan=False))
-        else:
-            console.print(
-                text.render_all(reports, console.width, every_case=examples), soft_wrap=True
-            )
-            if not full and any(_has_more_to_say(report) for report in graded):
-                console.print("\n  The pack's author can see the details with --full.", style="dim")
+    # A platform runs other people's code.
+    sandbox: Sandbox = "off" if no_sandbox else "require" if form in _PLATFORMS else "auto"
+    try:
+        with Judge(pack, seed=seed, time_limit=time_limit, sandbox=sandbox) as judge:
+            slugs = [step.slug for step in judge.pack.track(track)] if track else [problem]
+            graded = [
+                judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs
+            ]
+    except GraderError as error:
+        if form not in _PLATFORMS or isinstance(error, UnknownProblem):
+            raise
+        # The platform still needs its document, to tell the student that this is no zero.
+        graded = [Report(verdict=Verdict.JE, message=str(error), detail=error.detail)]
+
+    reports = graded if full else [report.for_learner() for report in graded]
+    if form in _PLATFORMS:
+        click.echo(import_module(f"grader.formats.{form}").render(reports))
+        for report in reports:
+            if report.verdict is Verdict.JE:
+                click.echo(f"Error: {inert(report.message)}", err=True)
+    elif form == "json":
+        documents = [report.to_dict() for report in reports]
+        click.echo(json.dumps(documents if track else documents[0], allow_nan=False))
+    else:
+        from grader.formats import text
+
+        console = common.console()
+        console.print(text.render_all(reports, console.width, every_case=examples), soft_wrap=True)
+        if not full and any(_has_more_to_say(report) for report in graded):
+            console.print("\n  The pack's author can see the details with --full.", style="dim")
     sys.exit(common.exit_status(reports))
 
 

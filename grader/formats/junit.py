@@ -1,0 +1,44 @@
+"""JUnit XML: a suite for each problem, and a test for each group."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from grader.formats import text
+from grader.formats.parts import NOT_GRADED, Part, parts
+from grader.formats.terminal import one_line
+from grader.report import Report, Verdict
+
+_COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def render(reports: Sequence[Report]) -> str:
+    root = Element("testsuites", name="tensorgrade")
+    root.extend([_suite(report) for report in reports])
+    for element in (root, *root):
+        for count, tag in _COUNTS.items():
+            element.set(count, str(len(element.findall(f".//{tag}"))))
+    indent(root)
+    # ASCII is right in whatever encoding the console has.
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}'
+
+
+def _suite(report: Report) -> Element:
+    name = one_line(report.problem or "submission")
+    suite = Element("testsuite", name=name, time=f"{report.cpu_seconds:.3f}")
+    for part in parts(report):
+        test = SubElement(suite, "testcase", classname=name, name=one_line(part.name))
+        _add_outcome(test, part, report)
+    SubElement(suite, "system-out").text = text.render(report).plain
+    return suite
+
+
+def _add_outcome(test: Element, part: Part, report: Report) -> None:
+    if part.verdict is None:
+        SubElement(test, "skipped", message=part.text)
+    elif part.verdict is Verdict.JE:
+        SubElement(test, "error", type="JE", message=NOT_GRADED).text = part.text
+    elif part.verdict is not Verdict.AC:
+        # Many viewers show no system-out, so the mistake is named here too.
+        message = part.verdict.words + (f". {report.diagnosis.message}" if report.diagnosis else "")
+        failure = SubElement(test, "failure", type=part.verdict.value, message=one_line(message))
+        failure.text = part.text

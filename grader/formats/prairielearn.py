@@ -1,0 +1,29 @@
+"""PrairieLearn's `results.json`. It escapes HTML itself, but would act on terminal codes."""
+
+from collections.abc import Sequence
+
+from grader.formats import text
+from grader.formats.parts import NOT_GRADED, bounded_json, judge_errors, titled_parts
+from grader.formats.terminal import inert, one_line
+from grader.report import Report, Verdict
+
+
+def render(reports: Sequence[Report]) -> str:
+    # What is not gradable costs the student no attempt.
+    if fault := judge_errors(reports):
+        return bounded_json({"gradable": False, "format_errors": [NOT_GRADED], "message": fault})
+    if all(report.verdict is Verdict.CE for report in reports):
+        causes = list(dict.fromkeys(inert(report.message) for report in reports))
+        return bounded_json({"gradable": False, "format_errors": causes})
+    tests = [
+        {
+            "name": one_line(name),
+            "points": part.points,
+            "max_points": part.max_points,
+            "output": part.text,
+        }
+        for name, part in titled_parts(reports)
+    ]
+    score = sum(r.score * r.points for r in reports) / sum(r.points for r in reports)
+    message = text.render_all(reports).plain
+    return bounded_json({"gradable": True, "score": score, "message": message, "tests": tests})
