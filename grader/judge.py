@@ -7,7 +7,6 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self, get_args
 
@@ -42,6 +41,7 @@ class Judge:
     pack: an author's folder, in place of the bundled pack.
     seed: draws the fresh cases. Random unless given.
     time_limit: CPU seconds for a whole submission, in place of each problem's own limit.
+    memory_limit: MiB that no submission may pass, for a host with less than a problem allows.
     sandbox: "require" raises `SandboxUnavailable` where submissions cannot be confined, "auto"
         goes on without, and "off" never confines.
     spawn: start an interpreter for each child, as on hosts without a safe fork.
@@ -53,6 +53,7 @@ class Judge:
         *,
         seed: int | None = None,
         time_limit: float | None = None,
+        memory_limit: int | None = None,
         sandbox: Sandbox = "require",
         spawn: bool = not launch.CAN_FORK,
     ) -> None:
@@ -62,11 +63,14 @@ class Judge:
             raise ValueError("seed must be an int from 0 to 2**128 - 1")
         if time_limit is not None and not 0 < time_limit < math.inf:
             raise ValueError("time_limit must be a positive number of seconds")
+        if memory_limit is not None and (type(memory_limit) is not int or memory_limit < 1):
+            raise ValueError("memory_limit must be a positive int, in MiB")
         self.pack = Pack(pack)
         self.seed = secrets.randbits(52) if seed is None else seed  # exact in any JSON reader
         self.pool = Pool(self.pack.root, sandbox, spawn=spawn)
         self._close = weakref.finalize(self, self.pool.close)
         self._time_limit = time_limit
+        self._memory_limit = memory_limit
         self._materials: dict[str, Material] = {}
         self._suites: dict[tuple[str, bool], Suite] = {}
         self._preparing = {slug: threading.RLock() for slug in self.pack.slugs}
@@ -204,11 +208,11 @@ class Judge:
 
     def _limits(self, problems: Sequence[Problem]) -> Limits:
         """The most that any of these problems allows."""
-        limits = Limits(
-            max(problem.limits.cpu_seconds for problem in problems),
-            max(problem.limits.memory_mib for problem in problems),
+        memory_mib = max(problem.limits.memory_mib for problem in problems)
+        return Limits(
+            self._time_limit or max(problem.limits.cpu_seconds for problem in problems),
+            min(memory_mib, self._memory_limit or memory_mib),
         )
-        return replace(limits, cpu_seconds=self._time_limit) if self._time_limit else limits
 
 
 def _about(problem: Problem) -> dict[str, Any]:

@@ -48,3 +48,16 @@ def secret_pack(pack):
     )
     file.write_text(json.dumps(document))
     return pack
+
+
+@pytest.fixture
+def judge_of(judge):
+    """Makes a `Judge` of any pack on the shared fork server, which spares an import of torch."""
+
+    def make(pack, **options):
+        made = Judge(pack, sandbox="auto", **options)
+        made.close()
+        made.pool = judge.pool
+        return made
+
+    return make

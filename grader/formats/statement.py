@@ -11,7 +11,8 @@ _MATHS = re.compile(
 )
 _SCRIPT = re.compile(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OPERATOR = re.compile(r"(\\(?:log|exp|max|min))\s+")  # LaTeX would swallow the space
-_SIMPLE = re.compile(r"-?\\?\w+")
+_SIMPLE = re.compile(r"-?\d+|\\?\w+")
+_NORM = re.compile(r"(\\lVert)\s+|\s+(\\rVert)")
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|])")
 _SPACED = re.compile(r"\s*([=≤≥<>≠∝←·×∈])\s*")
 
@@ -27,6 +28,7 @@ def with_plain_maths(markdown: str) -> str:
         if match["code"]:
             return match["code"]
         latex = re.sub(r"\\[dt]frac", r"\\frac", match["display"] or match["inline"])
+        latex = _NORM.sub(lambda bar: f"{{{bar[1] or bar[2]}}}", latex)
         latex = _OPERATOR.sub(r"\1\\ ", _SCRIPT.sub(_script, latex))
         text = converter.latex_to_text(latex).replace("∇ ", "∇")
         text = _SPACED.sub(r" \1 ", text) if match["display"] else text

@@ -1,0 +1,150 @@
+"""An author's way from an empty folder to a proved problem, and what `verify` refuses."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT, grade
+
+from grader.authoring.cases import regenerate, write
+from grader.authoring.verify import verify
+
+SLUG = "row-means"
+CASES = f"testcases/{SLUG}/cases.json"
+SOLUTIONS = f"solutions/{SLUG}"
+HEAD = "import torch\ndef row_means(x):\n    return "
+
+
+@pytest.fixture(scope="module")
+def scaffold(tmp_path_factory):
+    root = tmp_path_factory.mktemp("author") / "my pack"
+    assert grade("new", SLUG, "--pack", root).returncode == 0
+    return root
+
+
+@pytest.fixture
+def pack(scaffold, tmp_path):
+    return Path(shutil.copytree(scaffold, tmp_path / "pack"))
+
+
+def replace(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new, 1))
+
+
+def rewrite_cases(judge):
+    problem = judge.pack.problem(SLUG)
+    return write(problem, regenerate(judge, problem))
+
+
+def edit_cases(pack, change):
+    document = json.loads((pack / CASES).read_text())
+    change(document["cases"])
+    (pack / CASES).write_text(json.dumps(document))
+
+
+def test_the_manual_can_be_followed(tmp_path):
+    walkthrough = (ROOT / "docs/authoring.md").read_text().partition("## The commands")[0]
+    outputs = []
+    for _, kind, name, body in re.findall(r"(?ms)^(```+)(\w+) ?(\S*)\n(.*?)^\1$", walkthrough):
+        if kind != "console":
+            (tmp_path / name).write_text(body)
+            continue
+        for _, program, *arguments in map(shlex.split, body.splitlines()):
+            if program == "rm":
+                (tmp_path / arguments[0]).unlink()
+            else:
+                outputs.append(grade(*arguments, cwd=tmp_path))
+    assert [done.returncode for done in outputs] == [0, 0, 0, 1]
+    assert "unit-rows: proved" in outputs[2].stdout
+    assert "A row of zeros came out as NaN" in outputs[3].stdout
+
+
+def test_the_scaffold_is_proved_and_its_cases_are_steady(pack, judge_of):
+    judge = judge_of(pack)
+    assert not rewrite_cases(judge)
+    proof = verify(judge, SLUG, [1, 2], print)
+    assert not proof.faults
+    assert proof.mistakes["not-divided"].margin > 1e6
+    assert "examples" in proof.mistakes["not-divided"].groups
+
+
+def test_new_overwrites_nothing(pack):
+    (pack / SOLUTIONS / "reference.py").write_text("mine")
+    assert grade("new", SLUG, "--pack", pack).returncode == 1
+    assert (pack / SOLUTIONS / "reference.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("shift", "kept"), [(1e-13, True), (1e-11, False)])
+def test_a_stored_answer_within_a_hundredth_of_the_tolerance_is_kept(pack, judge_of, shift, kept):
+    (pack / SOLUTIONS / "reference.py").write_text(f"{HEAD}x.mean(1) + {shift}")
+    assert rewrite_cases(judge_of(pack)) != kept
+
+
+def test_a_case_added_by_hand_is_answered_and_survives(pack, judge_of):
+    added = {"name": "mine", "group": "sizes of one", "input": {"x": [[2, 5]]}}
+    edit_cases(pack, lambda cases: cases.append(added))
+    rewrite_cases(judge_of(pack))
+    replace(pack / f"problem/{SLUG}/problem.toml", "points = 10", "seed = 5")
+    assert rewrite_cases(judge_of(pack))
+    assert added | {"expected": [3.5]} in json.loads((pack / CASES).read_text())["cases"]
+
+
+def test_a_failing_generator_shows_the_authors_frames_and_keeps_the_cases(pack):
+    before = (pack / CASES).read_bytes()
+    replace(pack / f"testcases/{SLUG}/generate.py", "rng.normal(size=(1, 3))", "rng.absent()")
+    done = grade("cases", cwd=pack)
+    assert done.returncode != 0 and (pack / CASES).read_bytes() == before
+    assert re.search(r"generate.py, line \d+, in stored\n.*rng.absent", done.stderr)
+    assert "grader" not in done.stderr
+
+
+WRITTEN = {
+    "starter": (f"problem/{SLUG}/starter.py", f"{HEAD}x.mean(1)", "accepted as it stands"),
+    "right-is-wrong": (f"{SOLUTIONS}/accepted/a.py", f"{HEAD}x.sum(1)", "gets WA"),
+    "right-is-close": (f"{SOLUTIONS}/accepted/a.py", f"{HEAD}x.mean(1) + 5e-11", "tolerance"),
+    "wrong-only-when-large": (
+        f"{SOLUTIONS}/wrong/cap.py",
+        f'"""A cap."""\n{HEAD}x[:, :15].mean(1)',
+        "passes every stored case",
+    ),
+    "no-docstring": (f"{SOLUTIONS}/wrong/zero.py", f"{HEAD}x.sum(1) * 0", "no docstring"),
+    "twins": (f"{SOLUTIONS}/wrong/sum.py", f'"""A sum."""\n{HEAD}x.sum(1)', "behaves like"),
+}
+EDITED = {
+    "answer": (CASES, '"expected": [3.0', '"expected": [3.1', "not the reference's"),
+    "constraint": (CASES, "[[1.0, 2.0", '[["inf", 2.0', "x must be finite"),
+    "schema": (f"problem/{SLUG}/problem.toml", "points", "pints", "pints"),
+    "statement": (f"problem/{SLUG}/statement.md", "result = [3", "result = [4", "example-1"),
+}
+
+
+@pytest.mark.parametrize("name", WRITTEN | EDITED)
+def test_verify_names_the_file_and_the_cause(pack, judge_of, name):
+    file, *change, cause = (WRITTEN | EDITED)[name]
+    if name in EDITED:
+        replace(pack / file, *change)
+    else:
+        (pack / file).write_text(*change)
+    faults = [fault.in_full() for fault in verify(judge_of(pack), SLUG, [1], print).faults]
+    assert any(fault.startswith(file) and cause in fault for fault in faults), faults
+
+
+def test_stress_finds_a_case_that_verify_then_wants(pack, judge_of):
+    rare = pack / SOLUTIONS / "wrong/cap.py"
+    rare.write_text(WRITTEN["wrong-only-when-large"][1])
+    assert grade("verify", "--seeds", 1, cwd=pack).returncode == 1
+
+    done = grade("stress", rare, "--budget", 1, "--seed", 1, cwd=pack)
+    assert done.returncode == 1
+    edit_cases(pack, lambda cases: cases.append(json.loads(done.stdout)))
+    assert not verify(judge_of(pack), SLUG, [1], print).faults
+
+
+def test_stress_finds_nothing_in_a_right_file(pack):
+    done = grade("stress", f"{SOLUTIONS}/accepted/loop.py", "--budget", 0.3, cwd=pack)
+    assert (done.returncode, done.stdout) == (0, "")
+    assert "No disagreement" in done.stderr

@@ -1,0 +1,127 @@
+"""The installed command, as a learner runs it."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support import RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns
+
+from grader import schemas
+from grader.formats import text
+from grader.formats.statement import with_plain_maths
+
+
+def test_a_right_file_in_an_awkward_place(tmp_path):
+    folder = tmp_path / "mes données"
+    folder.mkdir()
+    for name in ("random.py", "torch.py", "numpy.py", "json.py"):
+        (folder / name).write_text("raise SystemExit('shadowed')")
+    (folder / "My Solution (1).PY").write_text("import random\n" + RIGHT)
+    done = grade("My Solution (1).PY", cwd=folder, env={"PYTHONOPTIMIZE": "1"})
+    assert (done.returncode, done.stderr) == (0, "")
+    assert re.fullmatch(r"SGNS Step: Accepted \((\d+) of \1 cases\)\n", done.stdout)
+
+
+def test_the_readme_shows_a_real_failure():
+    readme = (ROOT / "README.md").read_text()
+    shown = re.search(r"\$ grade submission.py\n(.*?)```", readme, re.DOTALL)[1]
+    done = grade(SGNS / "wrong/repeats-overwritten.py", "--seed", 1)
+    assert (done.returncode, done.stdout) == (1, shown)
+
+
+def test_json_of_a_notebook(tmp_path):
+    (tmp_path / "work.ipynb").write_text(notebook("print('noise')", WRONG))
+    done = grade(tmp_path / "work.ipynb", "--format", "json", "--full", "--seed", 7)
+    report = json.loads(done.stdout)
+    assert schemas.violation("report", report) is None
+    assert (done.returncode, report["verdict"], report["seed"]) == (1, "WA", 7)
+    assert report["diagnosis"]["id"] == "repeats-overwritten"
+    assert len(report["cases"]) == report["total"]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_examples_show_what_was_printed_as_text(tmp_path, encoding):
+    source = sgns(r"print('σ [red]\x1b[2J', lr)" + "\nreturn right(*args)")
+    (tmp_path / "a.py").write_text(source, encoding="utf-8")
+    done = grade(tmp_path / "a.py", "--examples", env={"PYTHONIOENCODING": encoding})
+    assert done.returncode == 0 and "(3 of 3 cases)" in done.stdout
+    assert r"| \u03c3 [red]\x1b[2J 0.05" in done.stdout
+
+
+def test_a_track_gives_one_report_for_each_step(tmp_path):
+    steps = [ROOT / "solutions" / slug / "reference.py" for slug in ("subsampling", "sgns-step")]
+    (tmp_path / "a.py").write_text("\n".join(path.read_text() for path in steps))
+    done = grade(tmp_path / "a.py", "--track", "word2vec", "--format", "json")
+    verdicts = [report["verdict"] for report in json.loads(done.stdout)]
+    assert (done.returncode, verdicts) == (1, ["AC", "CE", "CE", "CE", "CE", "AC"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["missing.py"], "no file called missing.py"),
+        (["lst"], "Did you mean `grade list`"),
+        ([ROOT / "tests"], "Cannot read"),
+        ([SGNS / "reference.py", "--problem", "sgns"], "Did you mean sgns-step"),
+        ([SGNS / "reference.py", "--time-limit", "nan"], "not a time"),
+        ([SGNS / "reference.py", "--problem", "a", "--track", "b"], "not both"),
+        (["show", "../sgns-step"], "no problem called"),
+        (["show", "sgns-step", "--hint", 4], "has 3 hints"),
+    ],
+)
+def test_wrong_usage(arguments, message):
+    done = grade(*arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+def test_list_shows_tracks_and_steps():
+    listed = grade("list").stdout
+    assert re.search(r"Word2Vec\n +1 +subsampling.*\n +6 +sgns-step +SGNS Step", listed, re.DOTALL)
+    assert re.search(r"Likelihood\n +1 +logistic-nll", listed)
+
+
+def test_show_gives_hints_one_at_a_time():
+    statement, hint = grade("show", "sgns-step").stdout, grade("show", "sgns-step", "--hint", 2)
+    assert "sgns_sgd_step" in statement and "σ(" in statement
+    assert "\\" not in statement and "Total the output" not in statement
+    assert "Total the output" in " ".join(hint.stdout.split()) and "two phases" not in hint.stdout
+
+
+def test_maths_reads_as_text_and_code_is_left_alone():
+    written = with_plain_maths(r"$\frac{1}{1 + e^{-s}}$ and $\lVert x \rVert$ cost `$5 or $6`")
+    assert written == "1/(1 + e^(-s)) and ‖x‖ cost `$5 or $6`"
+
+
+def test_start_never_overwrites(tmp_path):
+    assert grade("start", "sgns-step", cwd=tmp_path).returncode == 0
+    draft = tmp_path / "sgns-step.py"
+    assert draft.read_text() == (ROOT / "problem/sgns-step/starter.py").read_text()
+    draft.write_text("mine")
+    again = grade("start", "sgns-step", cwd=tmp_path)
+    assert (again.returncode, draft.read_text()) == (1, "mine")
+
+
+def test_a_broken_pack_is_a_judge_error(pack):
+    shutil.copy(SGNS / "reference.py", pack / "testcases/sgns-step/cases.json")
+    done = grade(SGNS / "reference.py", "--pack", pack)
+    assert done.returncode == 3 and "testcases/sgns-step/cases.json" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["return {'W_in': -W_in, 'W_out': -W_out}", "print('x\\n' * 999)\nraise OSError('y' * 9999)"],
+)
+def test_a_failure_fits_one_screen(judge, body):
+    lines = text.render(judge.grade(sgns(body)).for_learner(), 80).plain.splitlines()
+    assert len(lines) <= 32 and max(map(len, lines)) <= 80
+
+
+def test_the_judge_imports_no_torch():
+    check = "import sys, grader\nprint(grader.Judge().grade(sys.argv[1]).verdict, *sys.modules)"
+    done = subprocess.run([sys.executable, "-c", check, WRONG], capture_output=True, text=True)
+    verdict, *modules = done.stdout.split()
+    assert verdict == "WA" and "numpy" in modules and "torch" not in modules

@@ -1,0 +1,79 @@
+"""The learner's view gives nothing hidden away. Each door's own tests use the same leaks."""
+
+import json
+
+import pytest
+from support import LEAKS, RIGHT, SECRET, WRONG, grade, sgns
+
+from grader import Judge, schemas
+from grader.formats import text
+
+
+def outputs(report):
+    return json.dumps(report.to_dict()) + text.render(report).plain + repr(report)
+
+
+def test_a_hidden_input_is_in_no_output(secret_pack):
+    with Judge(secret_pack, sandbox="auto") as judge:
+        for source in LEAKS.values():
+            report = judge.grade(source)
+            assert report.passed == report.total - 1
+            assert SECRET in json.dumps(report.to_dict())
+            assert SECRET not in outputs(report.for_learner())
+            assert str(judge.seed) not in outputs(report.for_learner())
+            assert 'hidden case of the group "mixed"' in report.for_learner().message
+
+
+@pytest.mark.parametrize("options", [[], ["--format", "json"], ["--full"]], ids=str)
+def test_nor_in_the_commands(secret_pack, tmp_path, options):
+    (tmp_path / "a.py").write_text(LEAKS["raises"])
+    done = grade(tmp_path / "a.py", "--pack", secret_pack, *options)
+    assert done.returncode == 1
+    assert (SECRET in done.stdout + done.stderr) == ("--full" in options)
+
+
+def test_hidden_inputs_arrive_only_after_every_shown_answer(judge):
+    """The submission looks in the request that it is serving, and in the channel behind it."""
+    spy = """
+        import select
+        frame = sys._getframe()
+        while "request" not in frame.f_locals:
+            frame = frame.f_back
+        time.sleep(0.002)
+        waiting = select.select([frame.f_locals["self"]._replies], [], [], 0)[0]
+        raise ValueError(len(frame.f_locals["request"]["cases"]), bool(waiting))
+    """
+    cases = judge.grade(sgns(spy)).for_learner().cases
+    assert {case.message.splitlines()[0] for case in cases} == {
+        f"ValueError: ({len(cases)}, False)"
+    }
+
+
+def test_a_thread_cannot_print_a_hidden_input_into_a_shown_case(judge):
+    source = sgns(
+        "sizes.append(len(W_in))\nreturn None",
+        top="""
+        import threading
+        sizes = [0]
+        def tell():
+            while True:
+                os.write(1, b"%d " % max(sizes) * (max(sizes) >= 500))
+        threading.Thread(target=tell, daemon=True).start()
+        """,
+    )
+    report = judge.grade(source)
+    assert any(case.evidence.printed for case in report.cases)
+    assert not any(case.evidence.printed for case in report.for_learner().cases)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [RIGHT, WRONG, "", sgns("1 / 0"), sgns("os.abort()"), sgns("return {'W_in': W_in / 0}")],
+    ids=["AC", "WA", "CE", "RTE", "crash", "not-finite"],
+)
+def test_every_report_fits_the_schema(judge, source):
+    report = judge.grade(source)
+    for view in (report, report.for_learner()):
+        document = json.loads(json.dumps(view.to_dict(), allow_nan=False))
+        assert schemas.violation("report", document) is None
+    assert schemas.violation("report", document | {"verdict": "OK"})
