@@ -1,0 +1,18 @@
+"""The files of a folder that belong in an export."""
+
+import os
+from pathlib import Path
+
+
+def contents(root: Path, folder: str, leaving_out: str = "") -> dict[str, bytes]:
+    """By their paths within the root. Links are followed, since the copy must stand alone."""
+    found = {}
+    for parent, folders, files in os.walk(root / folder, followlinks=True):
+        folders[:] = [name for name in folders if _is_wanted(name) and name != leaving_out]
+        for path in (Path(parent, name) for name in files if _is_wanted(name)):
+            found[path.relative_to(root).as_posix()] = path.read_bytes()
+    return found
+
+
+def _is_wanted(name: str) -> bool:
+    return not name.startswith(".") and not name.endswith("~") and name != "__pycache__"
