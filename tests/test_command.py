@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
-from support import RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns
+from support import GRADE, RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns
 
 from grader import schemas
 from grader.formats import text
@@ -118,6 +120,35 @@ def test_a_broken_pack_is_a_judge_error(pack):
 def test_a_failure_fits_one_screen(judge, body):
     lines = text.render(judge.grade(sgns(body)).for_learner(), 80).plain.splitlines()
     assert len(lines) <= 32 and max(map(len, lines)) <= 80
+
+
+def test_watch_grades_every_kind_of_save(tmp_path):
+    file, backup = tmp_path / "a.py", tmp_path / "a.py~"
+
+    def by_renaming(source):
+        backup.write_text(source)
+        backup.replace(file)
+
+    def by_moving_away(source):
+        file.replace(backup)
+        time.sleep(0.1)
+        file.write_text(source)
+
+    file.write_text("def (")
+    with subprocess.Popen(
+        [GRADE, file, "--watch", "--format", "json"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        verdicts = [json.loads(command.stdout.readline())["verdict"]]
+        saves = [(file.write_text, RIGHT), (by_renaming, WRONG), (by_moving_away, RIGHT)]
+        for save, source in saves:
+            save(source)
+            verdicts.append(json.loads(command.stdout.readline())["verdict"])
+        command.send_signal(signal.SIGINT)
+        assert command.stdout.read() == b""
+    assert (verdicts, command.returncode) == (["CE", "AC", "WA", "AC"], 130)
 
 
 def test_the_judge_imports_no_torch():

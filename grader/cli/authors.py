@@ -22,7 +22,7 @@ def _judge(pack: Path | None, seed: int | None = None) -> "Judge":
     """An author who stands in a pack means that one."""
     from grader.judge import Judge
 
-    if pack is None and any(Path().glob("problem/*/problem.toml")):
+    if pack is None and common.is_pack(Path()):
         pack = Path()
     return Judge(pack, seed=seed, sandbox="auto")
 

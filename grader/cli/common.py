@@ -11,7 +11,7 @@ import click
 
 from grader.formats.terminal import one_line
 from grader.report import Report, Verdict
-from grader.runner.source import NOTEBOOK_BYTES
+from grader.runner.source import read_bounded
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -74,16 +74,18 @@ def print_trimmed(*parts: "RenderableType") -> None:
     sys.stdout.flush()
 
 
+def is_pack(folder: Path) -> bool:
+    return any(folder.glob("problem/*/problem.toml"))
+
+
 def refuse_both(problem: str | None, track: str | None) -> None:
     if problem and track:
         raise click.UsageError("Give --problem or --track, not both.")
 
 
 def read_submission(path: Path) -> bytes:
-    """Stops just past the size limit, which is enough for the judge to refuse the file."""
     try:
-        with path.open("rb") as file:
-            return file.read(NOTEBOOK_BYTES + 1)
+        return read_bounded(path)
     except OSError as error:
         raise click.UsageError(f"Cannot read {one_line(str(path))}: {error.strerror}.") from None
 

@@ -2,6 +2,8 @@
 
 import json
 import sys
+import time
+from collections.abc import Callable
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -10,11 +12,13 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import common
+from grader.cli.saves import each_save
 from grader.errors import GraderError, UnknownProblem
 from grader.formats.terminal import inert, one_line
 from grader.report import Report, Verdict
 
 if TYPE_CHECKING:
+    from grader.judge import Judge
     from grader.runner.pool import Sandbox
 
 _SCORING_PLATFORMS = ("gradescope", "prairielearn")
@@ -47,6 +51,7 @@ class _FileCommand(click.Command):
 @click.option("--examples", is_flag=True, help="Run the examples alone, and show what is printed.")
 @common.time_limit_option
 @common.no_sandbox_option
+@click.option("--watch", is_flag=True, help="Grade again on every save, until Ctrl-C.")
 def grade_file(
     file: Path,
     problem: str | None,
@@ -58,30 +63,46 @@ def grade_file(
     examples: bool,
     time_limit: float | None,
     no_sandbox: bool,
+    watch: bool,
 ) -> None:
     """Grade a Python file or a notebook."""
     common.refuse_both(problem, track)
     if examples and form in _SCORING_PLATFORMS:
         raise click.UsageError(f"--format {form} gives a grade, which --examples cannot earn.")
+    if watch and form in _PLATFORMS:
+        raise click.UsageError(f"--watch cannot be used with --format {form}.")
     _check_exists(file)
     source = common.read_submission(file)
 
     from grader.judge import Judge
 
+    def grade_and_show(judge: Judge, source: bytes) -> list[Report]:
+        slugs = [step.slug for step in judge.pack.track(track)] if track else [problem]
+        graded = [
+            judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs
+        ]
+        _show(graded, form, full=full, examples=examples, as_list=bool(track))
+        if form == "text" and pack is None and graded[0].problem is None:
+            _suggest_own_pack(judge)
+        return graded
+
     # A platform runs other people's code.
     sandbox: Sandbox = "off" if no_sandbox else "require" if form in _PLATFORMS else "auto"
     try:
         with Judge(pack, seed=seed, time_limit=time_limit, sandbox=sandbox) as judge:
-            slugs = [step.slug for step in judge.pack.track(track)] if track else [problem]
-            graded = [
-                judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs
-            ]
+            if watch:
+                _watch(judge, file, grade_and_show)
+            graded = grade_and_show(judge, source)
     except GraderError as error:
         if form not in _PLATFORMS or isinstance(error, UnknownProblem):
             raise
         # The platform still needs its document, to tell the student that this is no zero.
         graded = [Report(verdict=Verdict.JE, message=str(error), detail=error.detail)]
+        _show(graded, form, full=full, examples=examples, as_list=bool(track))
+    sys.exit(common.exit_status(graded))
 
+
+def _show(graded: list[Report], form: str, *, full: bool, examples: bool, as_list: bool) -> None:
     reports = graded if full else [report.for_learner() for report in graded]
     if form in _PLATFORMS:
         click.echo(import_module(f"grader.formats.{form}").render(reports))
@@ -90,19 +111,33 @@ def grade_file(
                 click.echo(f"Error: {inert(report.message)}", err=True)
     elif form == "json":
         documents = [report.to_dict() for report in reports]
-        click.echo(json.dumps(documents if track else documents[0], allow_nan=False))
+        click.echo(json.dumps(documents if as_list else documents[0], allow_nan=False))
     else:
         from grader.formats import text
 
         console = common.console()
         console.print(text.render_all(reports, console.width, every_case=examples), soft_wrap=True)
-        if not full and any(_has_more_to_say(report) for report in graded):
+        if not full and any(report.verdict is Verdict.JE and report.detail for report in graded):
             console.print("\n  The pack's author can see the details with --full.", style="dim")
-    sys.exit(common.exit_status(reports))
 
 
-def _has_more_to_say(report: Report) -> bool:
-    return report.verdict is Verdict.JE and bool(report.detail)
+def _watch(
+    judge: "Judge", file: Path, grade_and_show: Callable[["Judge", bytes], list[Report]]
+) -> None:
+    """Until Ctrl-C."""
+    for source in each_save(file):
+        click.clear()  # on a terminal alone
+        for report in grade_and_show(judge, source):
+            if report.problem and report.verdict is not Verdict.JE:
+                judge.prepare(report.problem)
+        watching = f"Watching {one_line(str(file))}. Save it to grade again, or press Ctrl-C."
+        click.secho(f"\n[{time.strftime('%X')}] {watching}\n", dim=True, err=True)
+
+
+def _suggest_own_pack(judge: "Judge") -> None:
+    """Never taken unasked: a pack is trusted, and this folder may be a stranger's."""
+    if common.is_pack(Path()) and Path.cwd() != judge.pack.root:
+        click.echo("\n  This folder is a pack. To grade against it, add `--pack .`")
 
 
 def _check_exists(file: Path) -> None:

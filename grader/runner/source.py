@@ -2,12 +2,19 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 CODE_BYTES = 1 << 20
 NOTEBOOK_BYTES = 20 << 20
 
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)')
 _OPTIMIZERS = re.compile(rb"\.optim\b|import[^\n]{0,200}\boptim\b|\.compile\b")
+
+
+def read_bounded(path: Path) -> bytes:
+    """Stops just past the size limit, which is enough for the judge to refuse the file."""
+    with path.open("rb") as file:
+        return file.read(NOTEBOOK_BYTES + 1)
 
 
 @dataclass(frozen=True)
