@@ -1,0 +1,1 @@
+"""The HTTP door, `grade serve`. Its modules need the `service` extra."""

@@ -1,0 +1,59 @@
+"""What the service takes and gives, apart from the report, which has a schema of its own."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from grader.pack.problem import Problem
+
+
+class Submission(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+    source: str = Field(description="Python source, or the text of a notebook file.")
+    problem: str | None = Field(None, description="A slug. Found from the source unless given.")
+    filename: str | None = Field(None, description="For messages. `.ipynb` marks a notebook.")
+    examples: bool = Field(False, description="Run the examples alone.")
+    full: bool = Field(False, description="Include the hidden cases and the seed. Needs the token.")
+
+
+class ProblemSummary(BaseModel):
+    slug: str
+    title: str
+    track: str | None
+    step: int
+    difficulty: str
+    points: float
+
+
+class ProblemDetail(ProblemSummary):
+    """Made only of a problem's public files."""
+
+    functions: list[str] = Field(description="What a submission must define.")
+    statement: str = Field(description="Markdown, with LaTeX between dollar signs.")
+    starter: str
+    hints: list[str]
+    cpu_seconds: float = Field(description="The limit for a whole submission.")
+    memory_mib: int
+
+    @classmethod
+    def of(cls, problem: Problem, time_limit: float | None) -> Self:
+        return cls(
+            **{name: getattr(problem, name) for name in ProblemSummary.model_fields},
+            functions=list(problem.functions),
+            statement=problem.statement.text(),
+            starter=problem.starter.text(),
+            hints=list(problem.hints),
+            cpu_seconds=time_limit or problem.limits.cpu_seconds,
+            memory_mib=problem.limits.memory_mib,
+        )
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+    running: int = Field(description="Submissions being graded.")
+    waiting: int = Field(description="Submissions in the queue.")
+
+
+class Error(BaseModel):
+    detail: str

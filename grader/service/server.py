@@ -1,0 +1,40 @@
+"""The listening socket, and uvicorn on it."""
+
+import signal
+import socket
+import sys
+from collections.abc import Callable
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from grader.origins import LoopbackOnly, is_loopback
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family)
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(app: ASGIApp, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then until every request in hand has its answer.
+
+    The fork server has a session of its own, so a signal to this process group spares it.
+    """
+    if is_loopback(listener.getsockname()[0]):
+        app = LoopbackOnly(app)
+    config = uvicorn.Config(
+        app, log_level="warning", lifespan="off", ws="none", proxy_headers=False
+    )
+    # uvicorn raises the signal again once it has drained. Leave by the way that closes the judge.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    on_ready()
+    uvicorn.Server(config).run([listener])

@@ -1,0 +1,393 @@
+"""`grade serve`, as a process that is spoken to over loopback."""
+
+import asyncio
+import http.client
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import cached_property
+
+import httpx
+import pytest
+from click.testing import CliRunner
+from fastapi import HTTPException
+from jsonschema import Draft202012Validator
+from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, notebook, sgns, wait_for
+
+from grader import SandboxUnavailable
+from grader.cli import command
+from grader.origins import LoopbackOnly, is_loopback
+from grader.service.guards import BODY_BYTES, BoundedBody
+
+TOKEN = "the-operators-token"
+OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
+JSON = {"Content-Type": "application/json"}
+
+
+class Service:
+    """Holds every answer to what the service's own OpenAPI document says of it."""
+
+    def __init__(self, process, client, banner):
+        self.process, self.client, self.banner = process, client, banner
+        self.port = client.base_url.port
+
+    @cached_property
+    def document(self):
+        return self.client.get("/openapi.json").json()
+
+    def ask(self, method, path, **options):
+        answer = self.client.request(method, path, **options)
+        route = re.sub(r"(?<=/problems/).+", "{slug}", path)
+        described = self.document["paths"][route][method]["responses"][str(answer.status_code)]
+        schema = described["content"][answer.headers["content-type"]]["schema"]
+        components = {"components": self.document["components"]}
+        Draft202012Validator(schema | components).validate(answer.json())
+        assert all(name in answer.headers for name in described.get("headers", ()))
+        return answer
+
+    def grade(self, source, headers=None, **fields):
+        body = json.dumps({"source": source, **fields})
+        return self.ask("post", "/v1/grade", content=body, headers=JSON | (headers or {}))
+
+    def load(self):
+        health = self.ask("get", "/healthz").json()
+        return health["running"], health["waiting"]
+
+    @contextmanager
+    def posting(self, headers):
+        """A request whose body is for the caller to send, or not."""
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            connection.putrequest("POST", "/v1/grade")
+            for header in (JSON | headers).items():
+                connection.putheader(*header)
+            connection.endheaders()
+            yield connection
+
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+@contextmanager
+def serving(pack, *options, env=None):
+    with subprocess.Popen(
+        [GRADE, "serve", "--port", "0", "--pack", pack, *options],
+        env={k: v for k, v in os.environ.items() if k != "TENSORGRADE_TOKEN"} | (env or {}),
+        stdout=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    ) as process:
+        try:
+            banner = process.stdout.readline()
+            url = re.search(r"http://127\.0\.0\.1:\d+", banner)[0]
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield Service(process, client, banner)
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory):
+    """One problem and one mistake, so that it is soon warm."""
+    pack = tmp_path_factory.mktemp("pack")
+    ignore = shutil.ignore_patterns("wrong", "accepted")
+    for folder in ("problem", "solutions", "testcases"):
+        shutil.copytree(ROOT / folder / "sgns-step", pack / folder / "sgns-step", ignore=ignore)
+    (pack / "solutions/sgns-step/wrong").mkdir()
+    (pack / "solutions/sgns-step/wrong/repeats-overwritten.py").write_text(WRONG)
+    with serving(pack, "--time-limit", "1.5", "--jobs", "3") as service:
+        yield service
+
+
+def test_a_right_file_gets_the_learners_view_from_a_sandbox(service):
+    report = service.grade(RIGHT).json()
+    assert (report["verdict"], report["problem"]) == ("AC", "sgns-step")
+    assert report["isolation"] != "process"
+    assert report["seed"] is None
+    assert len(report["cases"]) < report["total"]
+    assert re.search(r"seed \d+", service.banner)
+
+
+def test_a_mistake_is_named(service):
+    report = service.grade(WRONG, problem="sgns-step").json()
+    assert (report["verdict"], report["diagnosis"]["id"]) == ("WA", "repeats-overwritten")
+
+
+def test_the_examples_alone(service):
+    report = service.grade(RIGHT, examples=True).json()
+    assert report["partial"]
+    assert {case["group"] for case in report["cases"]} == {"examples"}
+
+
+def test_a_notebook_may_be_larger_than_a_source_file(service):
+    picture = {"cell_type": "markdown", "source": "A" * (3 << 20)}
+    assert service.grade(notebook(picture, "%pip install torch", RIGHT)).json()["verdict"] == "AC"
+    assert "work.ipynb" in service.grade("{", filename="work.ipynb").json()["message"]
+    assert "size limit" in service.grade(RIGHT + "#" * (3 << 20)).json()["message"]
+
+
+def test_callers_at_once_each_get_their_own_answer(service):
+    kinds = {"AC": RIGHT, "WA": WRONG, "RTE": sgns("os.abort()")}
+    sent = [("TLE", sgns("while True: pass")), *list(kinds.items()) * 4]
+    with ThreadPoolExecutor(8) as threads:
+        sources = [f"{source}\nprint({n})" for n, (_, source) in enumerate(sent)]
+        reports = [answer.json() for answer in threads.map(service.grade, sources)]
+    assert [(r["verdict"], r["printed"].strip()) for r in reports] == [
+        (verdict, str(n)) for n, (verdict, _) in enumerate(sent)
+    ]
+    assert "1.5 s" in reports[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"),
+    [
+        ("", "CE"),
+        (RIGHT + "\0", "CE"),
+        (RIGHT + "\ud800", "CE"),
+        (RIGHT + "# \ud800", "AC"),
+        (sgns("print('\\0\\udc80'); raise ValueError('\\ud800\\0')"), "RTE"),
+        (sgns("return {'\\ud800': '\\udfff'}"), "WA"),
+        (sgns("return {'W_in': W_in * float('nan'), 'W_out': W_out / 0}"), "WA"),
+    ],
+    ids=["empty", "nul", "surrogate", "in-a-comment", "raised", "returned", "not-finite"],
+)
+def test_what_utf8_or_json_cannot_hold_gets_a_verdict(service, source, verdict):
+    assert service.grade(source, filename="\ud800\0.py").json()["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (b"", 422, "required"),
+        (b"{", 422, "JSON"),
+        (b"[]", 422, "body"),
+        (b"{}", 422, "source"),
+        (b'{"source": NaN}', 422, "source"),
+        (b'{"source": ["\\ud800"]}', 422, "source"),
+        (b'{"source": "", "full": "no"}', 422, "full"),
+        (b'{"source": "", "seed": 1}', 422, "seed"),
+        (b'{"source": "", "\\ud800": 1}', 422, "body"),
+        (b'{"source": "\xff"}', 400, "body"),
+        pytest.param(b"[" * 500_000, 400, "body", id="nested"),
+        (b'{"source": "", "problem": "sgns"}', 404, "sgns-step"),
+        (b'{"source": "", "problem": ""}', 404, "sgns-step"),
+        (b'{"source": "", "problem": "\\ud800\\u0000"}', 404, "no problem"),
+        (b'{"source": "", "full": true}', 403, "token"),
+    ],
+)
+def test_a_bad_request_is_told_why(service, body, status, words):
+    answer = service.ask("post", "/v1/grade", content=body, headers=JSON | OPERATOR)
+    assert answer.status_code == status
+    assert words in answer.json()["detail"]
+
+
+def test_a_form_is_not_json(service):
+    assert service.ask("post", "/v1/grade", data={"source": RIGHT}).status_code == 415
+
+
+def test_a_body_declared_too_large_is_refused_unsent(service):
+    with service.posting({"Content-Length": BODY_BYTES + 1}) as connection:
+        assert connection.getresponse().status == 413
+
+
+def test_a_chunked_body_is_refused_before_its_end(service):
+    with service.posting({"Transfer-Encoding": "chunked"}) as connection:
+        for _ in range((BODY_BYTES >> 20) + 1):
+            connection.send(b"100000\r\n" + b" " * 0x100000 + b"\r\n")
+        assert connection.getresponse().status == 413
+
+
+def test_a_stalled_body_is_given_up():
+    async def read(scope, receive, send):
+        await receive()
+
+    scope = {"type": "http", "headers": []}
+    with pytest.raises(HTTPException, match="408"):
+        asyncio.run(
+            asyncio.wait_for(BoundedBody(read, 0.01)(scope, asyncio.Event().wait, None), 60)
+        )
+
+
+def test_problems_show_what_a_learner_may_see_and_no_more(service):
+    (summary,) = service.ask("get", "/v1/problems").json()
+    assert summary.keys() == {"slug", "title", "track", "step", "difficulty", "points"}
+    problem = service.ask("get", "/v1/problems/sgns-step").json()
+    assert len(problem.pop("hints")) == 3
+    assert problem == summary | {
+        "functions": ["sgns_sgd_step"],
+        "statement": (ROOT / "problem/sgns-step/statement.md").read_text(),
+        "starter": (ROOT / "problem/sgns-step/starter.py").read_text(),
+        "cpu_seconds": 1.5,
+        "memory_mib": 1024,
+    }
+    assert service.ask("get", "/v1/problems/sgns").status_code == 404
+    assert service.client.get("/v1/problems/..%2Fsolutions%2Fsgns-step").status_code == 404
+
+
+def test_the_document_describes_a_report_and_no_page_loads_scripts(service):
+    described = service.document["paths"]["/v1/grade"]["post"]["responses"]["200"]
+    schema = described["content"]["application/json"]["schema"]
+    validator = Draft202012Validator(schema | {"components": service.document["components"]})
+    assert not validator.is_valid(service.grade(RIGHT).json() | {"passed": -1})
+    assert [service.client.get(page).status_code for page in ("/docs", "/redoc")] == [404, 404]
+
+
+def test_a_foreign_host_or_origin_is_refused(service):
+    assert service.grade(RIGHT, {"Host": "example.test"}).status_code == 403
+    assert service.grade(RIGHT, {"Origin": "http://example.test"}).status_code == 403
+    assert service.grade(RIGHT, {"Origin": f"http://127.0.0.1:{service.port}"}).status_code == 200
+
+
+@pytest.mark.parametrize(("kind", "scheme"), [("http", "http"), ("websocket", "ws")])
+@pytest.mark.parametrize(
+    ("hosts", "origins", "allowed"),
+    [
+        (["127.0.0.1:8000"], [], True),
+        (["[::1]:8000"], ["http://[::1]:8000"], True),
+        (["LocalHost:80"], ["http://localhost"], True),
+        ([], [], False),
+        (["localhost", "example.test"], [], False),
+        (["example.test:8000"], ["http://example.test:8000"], False),
+        (["localhost.example.test"], [], False),
+        (["127.0.0.1.example.test"], [], False),
+        (["example.test@localhost"], [], False),
+        (["localhost:8000"], ["null"], False),
+        (["localhost:8000"], [""], False),
+        (["localhost:8000"], ["http://localhost:8001"], False),
+        (["localhost:8000"], ["http://127.0.0.1:8000"], False),
+        (["localhost"], ["https://localhost"], False),
+        (["localhost"], ["http://localhost", "http://example.test"], False),
+    ],
+)
+def test_loopback_only(kind, scheme, hosts, origins, allowed):
+    seen = []
+
+    async def app(*_):
+        seen.append("the app")
+
+    async def send(message):
+        seen.append(message.get("status", message["type"]))
+
+    headers = [(b"host", h.encode()) for h in hosts] + [(b"origin", o.encode()) for o in origins]
+    asyncio.run(LoopbackOnly(app)({"type": kind, "scheme": scheme, "headers": headers}, None, send))
+    refusal = [403, "http.response.body"] if kind == "http" else ["websocket.close"]
+    assert seen == (["the app"] if allowed else refusal)
+
+
+def test_the_token_and_what_stays_hidden(secret_pack):
+    with serving(secret_pack, "--seed", "41", env={"TENSORGRADE_TOKEN": TOKEN}) as service:
+        assert "seed 41," in service.banner
+        for source in LEAKS.values():
+            answer = service.grade(source, OPERATOR)
+            assert answer.json()["verdict"] in ("WA", "RTE")
+            assert SECRET not in f"{answer.headers}{answer.text}"
+            full = service.grade(source, OPERATOR, full=True)
+            assert SECRET in full.text
+            assert full.json()["seed"] == 41
+        for path in ("/v1/problems", "/v1/problems/sgns-step"):
+            assert SECRET not in service.ask("get", path, headers=OPERATOR).raise_for_status().text
+            assert service.ask("get", path).status_code == 401
+
+        for given in (b"", b"Bearer", b"Bearer \xe9", f"Basic {TOKEN}", f"Bearer {TOKEN[:-1]}"):
+            answer = service.grade(LEAKS["raises"], {"Authorization": given}, full=True)
+            assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer")
+        with service.posting({"Content-Length": 100}) as connection:
+            assert connection.getresponse().status == 401  # with the body unread
+        assert service.grade(RIGHT, OPERATOR | {"Host": "example.test"}).status_code == 403
+        assert service.load() == (0, 0)
+        assert service.document["paths"]["/v1/grade"]["post"]["security"] == [{"token": []}]
+        assert "security" not in service.document["paths"]["/healthz"]["get"]
+
+
+def test_a_full_queue_and_then_sigterm(pack, tmp_path):
+    def held(name):
+        """Notes each time that it starts, and waits to be let go."""
+        top = f"""
+            with open({str(tmp_path / "started")!r}, "a") as file:
+                file.write("{name} ")
+            while not os.path.exists({str(tmp_path / "go")!r}):
+                time.sleep(0.02)
+            """
+        return sgns("return right(*args)", top)
+
+    tag = Tag()
+    options = ("--jobs", "1", "--queue", "2", "--no-sandbox")
+    with ThreadPoolExecutor() as threads, serving(pack, *options, env=tag.env) as service:
+        running = threads.submit(service.grade, held("running"))
+        wait_for((tmp_path / "started").exists)
+        waiting = threads.submit(service.grade, held("waiting"))
+        wait_for(lambda: service.load() == (1, 1))
+        body = json.dumps({"source": held("abandoned")}).encode()
+        with service.posting({"Content-Length": len(body)}) as connection:
+            connection.send(body)
+            wait_for(lambda: service.load() == (1, 2))
+            refused = service.grade(RIGHT)
+        assert refused.status_code == 503
+        assert int(refused.headers["Retry-After"]) > 0
+        assert service.ask("get", "/v1/problems").status_code == 200
+
+        os.killpg(service.process.pid, signal.SIGTERM)
+        wait_for(lambda: not service.is_listening())
+        assert len(tag.living()) >= 3
+        (tmp_path / "go").touch()
+        assert [each.result().json()["verdict"] for each in (running, waiting)] == ["AC", "AC"]
+        assert service.process.wait(60) == 0
+    assert (tmp_path / "started").read_text().split() == ["running", "waiting"]
+    assert not tag.living()
+
+
+def refusal(*arguments, token=None):
+    result = CliRunner().invoke(command, ["serve", *arguments], env={"TENSORGRADE_TOKEN": token})
+    return result.exit_code, result.stderr
+
+
+@pytest.fixture
+def binds(monkeypatch):
+    """The addresses that the command asks for. None is really bound."""
+    asked = []
+
+    def create_server(address, **_):
+        asked.append(address)
+        raise OSError("not in a test")
+
+    monkeypatch.setattr(socket, "create_server", create_server)
+    return asked
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "localhost.example.test"])
+def test_any_other_address_needs_the_token(binds, host):
+    assert not is_loopback(host)
+    for token in (None, "", "two words"):
+        status, said = refusal("--host", host, token=token)
+        assert (status, binds) == (2, [])
+        assert "TENSORGRADE_TOKEN" in said
+    refusal("--host", host, token=TOKEN)
+    assert binds == [(host, 8000)]
+
+
+def test_a_missing_extra_is_one_line(binds, monkeypatch):
+    monkeypatch.setitem(sys.modules, "uvicorn", None)
+    status, said = refusal()
+    assert (status, said.count("\n")) == (3, 1)
+    assert 'pip install ".[service]"' in said
+
+
+def test_a_port_in_use_is_one_line(service):
+    status, said = refusal("--port", str(service.port))
+    assert (status, said.count("\n")) == (3, 1)
+    assert f"port {service.port}" in said
+
+
+def test_the_sandbox_is_required(monkeypatch):
+    def judge_without_one(*_, sandbox, **__):
+        raise SandboxUnavailable(f"asked for {sandbox}")
+
+    monkeypatch.setattr("grader.judge.Judge", judge_without_one)
+    assert refusal("--port", "0") == (3, "Error: asked for require\n")
