@@ -1,0 +1,11 @@
+"""A score of large size made an exponential overflow, although the loss itself is finite. Think
+about what softplus is close to when its argument is large.
+"""
+
+import torch
+from torch import Tensor
+
+
+def logistic_nll(X: Tensor, y: Tensor, w: Tensor, b: float) -> Tensor:
+    z = X @ w + b
+    return torch.log1p(torch.exp((1 - 2 * y) * z)).mean()
