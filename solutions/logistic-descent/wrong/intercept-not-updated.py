@@ -1,0 +1,20 @@
+"""The intercept never moves. It is a parameter too, with a gradient of its own, although it
+arrives as a plain float.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def logistic_descent(
+    X: Tensor, y: Tensor, w: Tensor, b: float, lr: float, steps: int
+) -> dict[str, Tensor]:
+    bias = X.new_tensor(b)
+    losses = []
+    for _ in range(steps):
+        z = X @ w + bias
+        losses.append((F.softplus(z) - y * z).mean())
+        residual = torch.sigmoid(z) - y
+        w = w - lr * (X.T @ residual) / len(y)
+    return {"w": w, "b": bias, "losses": torch.stack(losses)}

@@ -1,0 +1,21 @@
+"""The residual compares the label with the raw score. That is the gradient of least squares; here
+the label is compared with a probability.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def logistic_descent(
+    X: Tensor, y: Tensor, w: Tensor, b: float, lr: float, steps: int
+) -> dict[str, Tensor]:
+    bias = X.new_tensor(b)
+    losses = []
+    for _ in range(steps):
+        z = X @ w + bias
+        losses.append((F.softplus(z) - y * z).mean())
+        residual = z - y
+        w = w - lr * (X.T @ residual) / len(y)
+        bias = bias - lr * residual.mean()
+    return {"w": w, "b": bias, "losses": torch.stack(losses)}
