@@ -1,0 +1,13 @@
+"""The log y! term has the wrong sign. The factorial divides the probability, and the loss is
+minus its logarithm.
+"""
+
+import torch
+from torch import Tensor
+
+
+def poisson_nll(X: Tensor, y: Tensor, theta: Tensor) -> dict[str, Tensor]:
+    z = X @ theta
+    rates = torch.exp(z)
+    loss = (rates - y * z - torch.lgamma(y + 1)).sum()
+    return {"loss": loss, "grad": X.T @ (rates - y)}
