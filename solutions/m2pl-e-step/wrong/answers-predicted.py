@@ -1,0 +1,15 @@
+"""r was worked out from the model's probability of a right answer. It should count the answers
+that people really gave.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def m2pl_e_step(Y: Tensor, A: Tensor, b: Tensor, Sigma: Tensor, grid: Tensor) -> dict[str, Tensor]:
+    z = A @ grid.T + b[:, None]
+    log_likelihood = Y @ F.logsigmoid(z) + (1 - Y) @ F.logsigmoid(-z)
+    log_prior = -0.5 * (grid @ torch.inverse(Sigma) * grid).sum(dim=1)
+    posterior = torch.softmax(log_likelihood + log_prior, dim=1)
+    return {"f": posterior.sum(dim=0), "r": torch.sigmoid(z) * posterior.sum(dim=0)}

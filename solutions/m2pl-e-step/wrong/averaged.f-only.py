@@ -1,0 +1,13 @@
+"""f holds shares, where it should hold counts of people: it should add up to N."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def m2pl_e_step(Y: Tensor, A: Tensor, b: Tensor, Sigma: Tensor, grid: Tensor) -> dict[str, Tensor]:
+    z = A @ grid.T + b[:, None]
+    log_likelihood = Y @ F.logsigmoid(z) + (1 - Y) @ F.logsigmoid(-z)
+    log_prior = -0.5 * (grid @ torch.inverse(Sigma) * grid).sum(dim=1)
+    posterior = torch.softmax(log_likelihood + log_prior, dim=1)
+    return {"f": posterior.mean(dim=0), "r": Y.T @ posterior}

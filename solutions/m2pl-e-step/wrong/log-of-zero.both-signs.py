@@ -1,0 +1,14 @@
+"""On a score of large size a probability rounded to exactly 0 or 1, and a logarithm of zero
+followed. Think about working from the scores themselves.
+"""
+
+import torch
+from torch import Tensor
+
+
+def m2pl_e_step(Y: Tensor, A: Tensor, b: Tensor, Sigma: Tensor, grid: Tensor) -> dict[str, Tensor]:
+    z = A @ grid.T + b[:, None]
+    log_likelihood = Y @ torch.sigmoid(z).log() + (1 - Y) @ torch.sigmoid(-z).log()
+    log_prior = -0.5 * (grid @ torch.inverse(Sigma) * grid).sum(dim=1)
+    posterior = torch.softmax(log_likelihood + log_prior, dim=1)
+    return {"f": posterior.sum(dim=0), "r": Y.T @ posterior}
