@@ -3,12 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from grader.compare import allowed_error
 from grader.marking import Mark, Trial
+from grader.pack.types import Tolerance
 from grader.report import Verdict
+from grader.values import plain
 
 BUILT_IN = {
     "wrong-type": "The result is not the kind of object that the statement asks for.",
@@ -26,7 +29,8 @@ BUILT_IN = {
 }
 
 _AGREE_IN_TEN = 9
-_FEWEST_EXCEPTIONS = 3  # one type of exception on fewer cases could have any cause
+_FEWEST_EXCEPTIONS = 3
+_MISSHAPEN = Tolerance(atol=1e-6, rtol=1e-6)  # between two results of the same wrong shape
 _SMALL_ERROR = 1e-3  # relative to the size of the output
 
 
@@ -42,9 +46,16 @@ def fit(trials: Sequence[Trial], marks: Sequence[Mark], form: Sequence[Mark]) ->
         each for each in zip(trials, marks, form, strict=True) if each[1].failed or each[2].failed
     ]
     agreed = [mark for trial, mark, other in either if same_failure(trial, mark, other)]
-    if len(agreed) < _FEWEST_EXCEPTIONS and all(mark.verdict is not Verdict.WA for mark in agreed):
-        return 0.0
-    return len(agreed) / len(either) if 10 * len(agreed) >= _AGREE_IN_TEN * len(either) else 0.0
+    if all(mark.verdict is not Verdict.WA for mark in agreed):
+        # A type of exception has many causes. Only where it is raised, and where not, tells one.
+        both_pass, others = len(marks) - len(either), len(marks) - len(agreed)
+        if len(agreed) < _FEWEST_EXCEPTIONS or not _is_enough(both_pass, others):
+            return 0.0
+    return len(agreed) / len(either) if _is_enough(len(agreed), len(either)) else 0.0
+
+
+def _is_enough(part: int, whole: int) -> bool:
+    return part > 0 and 10 * part >= _AGREE_IN_TEN * whole
 
 
 def same_failure(trial: Trial, mark: Mark, other: Mark) -> bool:
@@ -52,7 +63,9 @@ def same_failure(trial: Trial, mark: Mark, other: Mark) -> bool:
     if not mark.failed or mark.verdict is not other.verdict or mark.signature != other.signature:
         return False
     if mark.outputs is None or other.outputs is None:
-        return mark.outputs is other.outputs
+        return mark.outputs is other.outputs and (
+            mark.kind != "wrong-shape" or _same_misshapen(plain(mark.actual), plain(other.actual))
+        )
     (total, slack), (other_total, other_slack) = _sketch(trial, mark), _sketch(trial, other)
     if abs(total - other_total) > slack + other_slack:
         return False
@@ -62,11 +75,29 @@ def same_failure(trial: Trial, mark: Mark, other: Mark) -> bool:
         if output.tolerance is None:
             same = ours == theirs
         else:
-            close = np.abs(ours - theirs) <= allowed_error(theirs, output.tolerance)
-            same = np.where(np.isfinite(theirs), close, ~np.isfinite(ours))
+            same = _close(ours, theirs, output.tolerance)
         if not np.all(same):
             return False
     return True
+
+
+def _close(ours: Any, theirs: Any, tolerance: Tolerance) -> Any:
+    close = np.abs(ours - theirs) <= allowed_error(theirs, tolerance)
+    return np.where(np.isfinite(theirs), close, ~np.isfinite(ours))
+
+
+def _same_misshapen(ours: Any, theirs: Any) -> bool:
+    if type(ours) is not type(theirs):
+        return False
+    if isinstance(ours, dict):
+        same_keys = ours.keys() == theirs.keys()
+        return same_keys and all(_same_misshapen(ours[key], theirs[key]) for key in ours)
+    if isinstance(ours, list | tuple):
+        return len(ours) == len(theirs) and all(map(_same_misshapen, ours, theirs))
+    if np.shape(ours) != np.shape(theirs):
+        return False
+    are_floats = np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"
+    return bool(np.all(_close(ours, theirs, _MISSHAPEN) if are_floats else ours == theirs))
 
 
 def _sketch(trial: Trial, mark: Mark) -> tuple[float, float]:
@@ -91,7 +122,7 @@ def by_checks(trials: Sequence[Trial], marks: Sequence[Mark]) -> str | None:
     if 2 * len(failures) > len(marks):
         small = [pair for pair in failures if _has_small_errors(*pair)]
         # Rounding errs both ways. A steady shrink that the check has a name for is not rounding.
-        if 10 * len(small) >= _AGREE_IN_TEN * len(failures) and not (named and _is_biased(small)):
+        if _is_enough(len(small), len(failures)) and not (named and _is_biased(small)):
             return "precision-lost"
     return named
 

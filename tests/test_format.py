@@ -95,3 +95,16 @@ def test_verdict(everything, old, new, passed, mistake):
     report = everything.grade(RIGHT.replace(old, new) if old else RIGHT)
     assert (report.passed, report.diagnosis and report.diagnosis.id) == (passed, mistake)
     assert report.verdict == ("AC" if passed == 2 else "WA")
+
+
+def add_mistake(judge, name, source):
+    path = judge.pack.root / f"solutions/all/wrong/{name}.py"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f'"""A mistake."""\n{source}')
+
+
+def test_results_of_one_wrong_shape_are_told_apart_by_their_values(everything):
+    flat, other = (RIGHT.replace('"same": x', f'"same": {x}.flatten()') for x in ("x", "(-x)"))
+    add_mistake(everything, "flattened", flat)
+    assert everything.grade(flat).diagnosis.id == "flattened"
+    assert everything.grade(other).diagnosis.id == "wrong-shape"

@@ -205,3 +205,12 @@ def test_each_listed_mistake_is_named(judge):
     named = {path.name: judge.grade(path.read_bytes()).diagnosis.id for path in paths}
     assert named == {path.name: path.name.partition(".")[0] for path in paths}
     assert len(set(named.values())) == 20
+
+
+def test_raising_everywhere_is_not_taken_for_a_mistake_that_mostly_raises(pack, judge_of):
+    mostly = sgns("assert W_in.shape == (1, 1)\nreturn right(*args)")
+    (pack / "solutions/sgns-step/wrong/one-by-one.py").write_text(f'"""A mistake."""\n{mostly}')
+    judge = judge_of(pack, seed=7)
+    named = judge.grade(mostly)
+    assert named.diagnosis.id == "one-by-one" and named.passed < named.total / 10
+    assert judge.grade(sgns("assert False")).diagnosis is None

@@ -192,7 +192,8 @@ def _check_wrong(suite: Suite, form: Form, report: Report, record: Mistake) -> P
         else:
             advice = (
                 "To be named it must give the same results on each run, without a crash or a "
-                "limit. If it only raises exceptions, it must do so on at least three cases."
+                "limit. If it only raises exceptions, it must do so on at least three cases, "
+                "and pass some others."
             )
         return form.file.error(f"is diagnosed {found}, not as {form.mistake}", advice)
     return None
