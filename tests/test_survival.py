@@ -45,6 +45,13 @@ def test_a_grade_outlives_the_fork_server():
         assert judge.grade(WRONG)["diagnosis"]["id"] == "repeats-overwritten"
 
 
+def test_a_service_managers_sigterm_is_not_the_learners_crash(judge):
+    with ThreadPoolExecutor() as threads:
+        report = threads.submit(judge.grade, sgns("return right(*args)", BEGIN + "time.sleep(1)"))
+        wait_for(lambda: begun(psutil.Process().children(recursive=True))).terminate()
+    assert report.result().verdict == "AC"
+
+
 @pytest.mark.parametrize(
     ("ending", "options"),
     [(signal.SIGINT, []), (signal.SIGKILL, []), (signal.SIGKILL, ["--no-sandbox"])],

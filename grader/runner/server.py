@@ -26,6 +26,8 @@ def main(control_fd: str) -> NoReturn:
     # Nothing reads the socket while torch loads, so let a hang-up end us through SIGIO.
     signal.signal(signal.SIGIO, signal.SIG_DFL)
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    # A service manager may send this to every process, while the judge still has grades to finish.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
     try:

@@ -1,0 +1,42 @@
+"""What the benchmarks share. Each compares things that it times in turns, within one run."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+GRADE = str(Path(sys.executable).with_name("grade"))
+SOLUTIONS = ROOT / "solutions/sgns-step"
+RIGHT = SOLUTIONS / "reference.py"
+WRONG = SOLUTIONS / "wrong/repeats-overwritten.py"
+CASES = ROOT / "testcases/sgns-step/cases.json"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run(*command: str | Path, status: int = 0) -> float:
+    """The seconds that a command takes."""
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode != status:
+        sys.exit(f"{command} ended with {done.returncode}:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - start
+
+
+def import_torch() -> float:
+    return run(sys.executable, "-c", "import torch")
+
+
+def compare(rounds: int, timers: Mapping[str, Callable[[], float]]) -> None:
+    """Print each one's median, and its ratio to the first's. One round before those warms up."""
+    samples = [[timer() for timer in timers.values()] for _ in range(rounds + 1)][1:]
+    medians = [statistics.median(column) for column in zip(*samples, strict=True)]
+    for name, median in zip(timers, medians, strict=True):
+        print(f"{name:<44}{median * 1000:9.1f} ms{median / medians[0]:8.2f}x")
