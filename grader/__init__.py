@@ -28,3 +28,16 @@ def __getattr__(name: str) -> object:
     if name in _LAZY:
         return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext grader` adds the `%%grade` cell magic."""
+    from grader import magic
+
+    magic.load(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    from grader import magic
+
+    magic.unload(shell)
