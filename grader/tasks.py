@@ -45,6 +45,7 @@ def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: f
         task_acks_late=True,
         task_reject_on_worker_lost=True,
         worker_prefetch_multiplier=1,  # a task that is held back is already on the clock
+        worker_cancel_long_running_tasks_on_connection_loss=False,  # a thread cannot be stopped
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         result_backend_always_retry=True,

@@ -13,6 +13,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import cached_property
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -21,10 +22,13 @@ from fastapi import HTTPException
 from jsonschema import Draft202012Validator
 from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, notebook, sgns, wait_for
 
-from grader import SandboxUnavailable
+from grader import Report, SandboxUnavailable, Verdict
 from grader.cli import command
 from grader.origins import LoopbackOnly, is_loopback
+from grader.pack import Pack
+from grader.service.app import create_app
 from grader.service.guards import BODY_BYTES, BoundedBody
+from grader.service.queue import Queue
 
 TOKEN = "the-operators-token"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
@@ -335,12 +339,33 @@ def test_a_full_queue_and_then_sigterm(pack, tmp_path):
 
         os.killpg(service.process.pid, signal.SIGTERM)
         wait_for(lambda: not service.is_listening())
-        assert len(tag.living()) >= 3
+        family = tag.living()
+        assert len(family) >= 3
+        for process in family:  # as systemd does
+            process.terminate()
         (tmp_path / "go").touch()
         assert [each.result().json()["verdict"] for each in (running, waiting)] == ["AC", "AC"]
         assert service.process.wait(60) == 0
     assert (tmp_path / "started").read_text().split() == ["running", "waiting"]
     assert not tag.living()
+
+
+@pytest.mark.parametrize(("fault", "status"), [("judge error", 200), ("no sandbox", 503)])
+def test_a_fault_of_the_host_is_explained_to_the_operator_alone(pack, caplog, fault, status):
+    def grade(*_, **__):
+        if fault == "no sandbox":
+            raise SandboxUnavailable("It has gone.", SECRET)
+        return Report(verdict=Verdict.JE, message="It broke.", detail=SECRET)
+
+    async def post():
+        app = create_app(SimpleNamespace(pack=Pack(pack), grade=grade), Queue(1, 0))
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            return await client.post("http://localhost/v1/grade", json={"source": ""})
+
+    answer = asyncio.run(post())
+    assert answer.status_code == status
+    assert SECRET not in answer.text
+    assert SECRET in caplog.text
 
 
 def refusal(*arguments, token=None):

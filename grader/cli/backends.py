@@ -56,7 +56,7 @@ def _warm_judge(
         if not judge.pack.slugs:
             raise click.UsageError("The pack has no problems.")
         for slug in judge.pack.slugs:
-            judge.prepare(slug)
+            judge.suite(slug)
         yield judge
 
 
@@ -174,6 +174,8 @@ def worker(
     from grader import tasks
 
     with _warm_judge(pack, seed, time_limit, no_sandbox) as judge:
+        for slug in judge.pack.slugs:  # the wrong solutions too: here nobody waits for the start
+            judge.prepare(slug)
         longest = time_limit or max(problem.limits.cpu_seconds for problem in judge.pack.problems)
         timeout = visibility_timeout or tasks.fitting_timeout(longest)
         app = tasks.create_app(

@@ -1,14 +1,23 @@
 """The listening socket, and uvicorn on it."""
 
+import os
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from grader.origins import LoopbackOnly, is_loopback
+
+
+class _Server(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        if self.force_exit:  # a second Ctrl-C; uvicorn would print a traceback for each request
+            os._exit(128 + sig)  # the children end with this process
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,4 +46,4 @@ def run(app: ASGIApp, listener: socket.socket, on_ready: Callable[[], None]) -> 
     # uvicorn raises the signal again once it has drained. Leave by the way that closes the judge.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     on_ready()
-    uvicorn.Server(config).run([listener])
+    _Server(config).run([listener])
