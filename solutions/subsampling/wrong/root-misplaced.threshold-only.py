@@ -1,0 +1,12 @@
+"""The square root is missing, or covers only part of the ratio. A word 100 times as frequent as the
+threshold should keep one token in ten.
+"""
+
+import math
+
+from torch import Tensor
+
+
+def subsample_keep_probs(counts: Tensor, t: float = 1e-5) -> Tensor:
+    f = counts / counts.sum()
+    return (math.sqrt(t) / f).clamp(max=1)
