@@ -1,0 +1,17 @@
+"""These are the right pairs, in another order. All the rows of one center come together, with its
+contexts from left to right, and the centers follow the text.
+"""
+
+import torch
+from torch import Tensor
+
+
+def skipgram_pairs(token_ids: Tensor, window: int) -> Tensor:
+    ids, T = token_ids.tolist(), len(token_ids)
+    pairs = [
+        [ids[i], ids[i + offset]]
+        for offset in range(-window, window + 1)
+        for i in range(T)
+        if offset and 0 <= i + offset < T
+    ]
+    return torch.tensor(pairs, dtype=torch.int64).reshape(-1, 2)
