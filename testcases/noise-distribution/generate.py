@@ -1,0 +1,107 @@
+"""Inputs for the Noise Distribution: each idea on its own in a shown group, then all mixed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+Inputs = dict[str, Any]
+Case = tuple[str, str, Inputs]
+
+# For each group, cases as (name, counts, alpha). An alpha of None is left out of the call.
+WRITTEN: dict[str, list[tuple[str, list[float], float | None]]] = {
+    "examples": [
+        ("example-1", [81, 16, 1], None),
+        ("example-2", [9, 0, 4, 25], 0.5),
+        ("example-3", [9, 0, 4, 25], 0.0),
+    ],
+    "flattening": [
+        ("two-words", [4, 9], 0.5),
+        ("three-quarters", [10, 3, 40], 0.75),
+        ("equal-counts", [6, 6, 6], 0.3),
+        ("unsorted", [14, 90, 1, 8, 57], 0.9),
+        ("nearly-flat", [500, 2, 31], 0.001),
+    ],
+    "alpha of one and above": [
+        ("one", [2, 7], 1.0),
+        ("two", [3, 1, 4], 2.0),
+        ("fractional", [12, 5, 9, 2], 1.4),
+        ("ten", [11, 9, 10], 10.0),
+    ],
+    "alpha of zero": [
+        ("all-seen", [5, 1, 20], 0.0),
+        ("one-unseen", [0, 3], 0.0),
+        ("mostly-unseen", [0, 0, 8, 0, 0], 0.0),
+        ("last-unseen", [7, 2, 0], 0.0),
+    ],
+    "zero counts": [
+        ("zero-first", [0, 5, 12], 0.75),
+        ("zero-last", [8, 3, 0], 0.6),
+        ("mostly-zeros", [0, 0, 7, 0], 0.25),
+        ("zero-and-tiny-alpha", [40, 0, 9], 1e-9),
+    ],
+    "one word": [
+        ("seen-often", [12], 0.75),
+        ("seen-once", [1], 0.4),
+        ("alpha-zero", [3], 0.0),
+    ],
+    "default alpha": [
+        ("two-words", [3, 5], None),
+        ("long-tail", [2, 800, 1, 150], None),
+        ("large-corpus", [71_000_000, 2_500, 3_600_000], None),
+    ],
+    "huge and fractional counts": [
+        ("billions", [6_000_000_001, 2_147_483_659, 16_777_217], 0.75),
+        ("huge", [9e14, 3e14, 7e13], 3.0),
+        ("huge-and-tiny", [8e14, 2e-6], 0.1),
+        ("fractional", [2.5, 0.75, 1.25], 0.8),
+        ("total-below-one", [0.02, 0.3, 0.11], 0.7),
+        ("tiny-total", [3e-6, 1e-6, 8e-6], 1.5),
+    ],
+}
+
+
+def call(counts: Any, alpha: float | None) -> Inputs:
+    return {"counts": counts} if alpha is None else {"counts": counts, "alpha": alpha}
+
+
+def spread(rng: Generator, size: int, decades: float) -> Any:
+    """Whole counts over this many powers of ten, in no order."""
+    return np.floor(10 ** rng.uniform(0, decades, size))
+
+
+def mixed(rng: Generator) -> Inputs:
+    counts = spread(rng, int(rng.integers(3, 14)), rng.choice([1.5, 2, 4, 9]))
+    if rng.random() < 0.4:
+        counts[rng.integers(len(counts))] = 0
+    if rng.random() < 0.3:
+        counts /= 64
+    return call(counts, None if rng.random() < 0.2 else round(rng.uniform(0.02, 1.6), 5))
+
+
+def stored(rng: Generator) -> Iterator[Case]:
+    for group, cases in WRITTEN.items():
+        for name, counts, alpha in cases:
+            yield group, name, call(counts, alpha)
+    for _ in range(14):
+        yield "mixed", "mixed", mixed(rng)
+
+
+def fresh(rng: Generator) -> Iterator[Case]:
+    for _ in range(6):
+        yield "mixed", "fresh-mixed", mixed(rng)
+    yield "mixed", "fresh-steep", call(spread(rng, 9, 3), rng.uniform(3, 10))
+    yield "mixed", "fresh-tiny-weights", call(rng.uniform(1e-6, 3e-6, 5), rng.uniform(1, 1.5))
+
+    # Every word has weight, so none that code might treat as special (padding, unknown) can hide.
+    counts = rng.permutation(int(rng.integers(1100, 1300))) + 1
+    yield "large", "every-word-seen", call(counts, rng.uniform(0.2, 0.9))
+
+    counts = spread(rng, int(rng.integers(500, 600)), 15)
+    yield "large", "every-magnitude", call(counts, rng.uniform(0.5, 1))
+    yield "large", "uniform", call(rng.integers(3, size=rng.integers(300, 400)), 0.0)
+
+    V = rng.integers(33_000, 35_000)
+    counts = rng.permutation(np.floor(rng.uniform(2e4, 3e4) / np.arange(1, V + 1)))
+    yield "large", "zipf", call(counts, None)
