@@ -1,0 +1,11 @@
+"""The negatives are treated like the positive: a high score lowers their cost. The model should say
+no to them.
+"""
+
+import torch.nn.functional as F
+from torch import Tensor
+
+
+def sgns_loss(center_vec: Tensor, pos_vec: Tensor, neg_vecs: Tensor) -> Tensor:
+    s_pos, s_neg = pos_vec @ center_vec, neg_vecs @ center_vec
+    return -F.logsigmoid(s_pos) - F.logsigmoid(s_neg).sum()

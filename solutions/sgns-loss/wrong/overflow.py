@@ -1,0 +1,12 @@
+"""The loss is right for ordinary scores, and breaks down for large ones. On the way a sigmoid
+rounds to 0 or 1, or an exponential overflows, although the loss itself is a modest number. Look for
+a way that never forms that value.
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_loss(center_vec: Tensor, pos_vec: Tensor, neg_vecs: Tensor) -> Tensor:
+    s_pos, s_neg = pos_vec @ center_vec, neg_vecs @ center_vec
+    return -torch.log(torch.sigmoid(s_pos)) - torch.log(torch.sigmoid(-s_neg)).sum()
