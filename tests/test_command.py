@@ -96,6 +96,8 @@ def test_show_gives_hints_one_at_a_time():
 def test_maths_reads_as_text_and_code_is_left_alone():
     written = with_plain_maths(r"$\frac{1}{1 + e^{-s}}$ and $\lVert x \rVert$ cost `$5 or $6`")
     assert written == "1/(1 + e^(-s)) and ‖x‖ cost `$5 or $6`"
+    written = with_plain_maths(r"$\frac{1}{N} \sum_i y_{ic} \log p \le \lambda \cdot a$")
+    assert written == r"(1/N) ∑\_i y\_ic log p ≤ λ · a"
 
 
 def test_start_never_overwrites(tmp_path):

@@ -10,8 +10,9 @@ _MATHS = re.compile(
     r"(?P<code>```.*?```|`[^`]*`)|\$\$(?P<display>.+?)\$\$|\$(?P<inline>[^$]+?)\$", re.DOTALL
 )
 _SCRIPT = re.compile(r"([_^])\{((?:[^{}]|\{[^{}]*\})*)\}")
-_OPERATOR = re.compile(r"(\\(?:log|exp|max|min))\s+")  # LaTeX would swallow the space
+_BEFORE_SPACE = re.compile(r"(\\[A-Za-z]+)\s+(?![\s{_^])")  # LaTeX would swallow the space
 _SIMPLE = re.compile(r"-?\d+|\\?\w+")
+_FACTOR = re.compile(r"(\\frac\{[^{}]*\}\{[^{}]*\})\s*(?=\\sum|\\prod)")
 _NORM = re.compile(r"(\\lVert)\s+|\s+(\\rVert)")
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|])")
 _SPACED = re.compile(r"\s*([=≤≥<>≠∝←·×∈])\s*")
@@ -22,14 +23,16 @@ def with_plain_maths(markdown: str) -> str:
     macros = [MacroTextSpec(name, simplify_repl=_fraction) for name in ("frac", "dfrac", "tfrac")]
     macros += [MacroTextSpec(name, simplify_repl=text) for name, text in _SYMBOLS.items()]
     context.add_context_category("terminal", macros=macros, prepend=True)
-    converter = LatexNodes2Text(latex_context=context, strict_latex_spaces="based-on-source")
+    as_typed = {"between-macro-and-chars": False, "between-latex-constructs": True}
+    converter = LatexNodes2Text(latex_context=context, strict_latex_spaces=as_typed)
 
     def convert(match: re.Match[str]) -> str:
         if match["code"]:
             return match["code"]
         latex = re.sub(r"\\[dt]frac", r"\\frac", match["display"] or match["inline"])
+        latex = _FACTOR.sub(r"(\1) ", latex)
         latex = _NORM.sub(lambda bar: f"{{{bar[1] or bar[2]}}}", latex)
-        latex = _OPERATOR.sub(r"\1\\ ", _SCRIPT.sub(_script, latex))
+        latex = _BEFORE_SPACE.sub(r"\1\\ ", _SCRIPT.sub(_script, latex))
         text = converter.latex_to_text(latex).replace("∇ ", "∇")
         text = _SPACED.sub(r" \1 ", text) if match["display"] else text
         text = " ".join(text.replace("^⊤", "ᵀ").replace("^2", "²").replace("^-1", "⁻¹").split())

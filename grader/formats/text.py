@@ -108,6 +108,7 @@ class _Page:
     def failure(self, case: CaseResult, evidence: Evidence) -> None:
         values = {name: _shortened(written(value)) for name, value in evidence.input.items()}
         scalars = [name for name, value in evidence.input.items() if isinstance(value, int | float)]
+        scalars = scalars if len(scalars) > 1 else []  # several share a line
         pad = max((len(name) for name in values if name not in scalars), default=0) + 2
         for name, value in values.items():
             if name not in scalars:

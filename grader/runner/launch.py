@@ -8,6 +8,7 @@ from typing import Any
 
 CAN_FORK = sys.platform == "linux"
 
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _ENVIRONMENT = {
     # A process that has run a multi-threaded operation breaks its forked children.
     "OMP_NUM_THREADS": "1",
@@ -49,7 +50,9 @@ def _import_path() -> str:
     own = {os.path.abspath(""), os.path.dirname(os.path.realpath(sys.argv[0] if sys.argv else ""))}
     folders = [os.path.abspath(folder) for folder in sys.path]
     home_of_package = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
-    kept = [f for f in folders if f not in own or f.startswith(os.path.dirname(os.__file__))]
+    # A launcher may lie among the installed packages, as a Jupyter kernel's does.
+    own = {f for f in own if not f.endswith("-packages") and not f.startswith(_STANDARD_LIBRARY)}
+    kept = [folder for folder in folders if folder not in own]
     return os.pathsep.join([*kept, home_of_package])
 
 
