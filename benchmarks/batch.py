@@ -1,0 +1,62 @@
+"""Distinct files through `grade batch`, a quarter wrong, against `python -c "import torch"`."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from benchmarks.common import GRADE, SOLUTIONS, import_torch
+
+
+def write_class(folder: Path, count: int) -> None:
+    """Each name ends in the verdict that it should get."""
+    right = [SOLUTIONS / "reference.py", *sorted(SOLUTIONS.glob("accepted/*.py"))]
+    wrong = sorted(SOLUTIONS.glob("wrong/*.py"))
+    for number in range(count):
+        paths, kind = (right, "right") if number % 4 else (wrong, "wrong")
+        source = paths[number // 4 % len(paths)].read_text()
+        (folder / f"{number}-{kind}.py").write_text(f"{source}\nSTUDENT = {number}\n")
+
+
+def grade_class(count: int) -> tuple[float, float]:
+    """The seconds taken, and the command's peak memory in MiB."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        write_class(Path(folder), count)
+        start, peak = time.perf_counter(), 0
+        command = psutil.Popen([GRADE, "batch", folder], stdout=output, stderr=subprocess.DEVNULL)
+        while command.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, command.memory_info().rss)
+            time.sleep(0.05)
+        taken = time.perf_counter() - start
+        output.seek(0)
+        rows = [json.loads(line) for line in output]
+    as_meant = [row for row in rows if (row["verdict"] == "AC") == ("right" in row["id"])]
+    if len(as_meant) != count:
+        sys.exit(f"{count - len(as_meant)} verdicts are wrong or missing.")
+    return taken, peak / 2**20
+
+
+@click.command()
+@click.argument("counts", type=int, nargs=-1)
+def main(counts: tuple[int, ...]) -> None:
+    """Grade a class of each size in COUNTS: 1000 and 10000 unless given."""
+    for count in counts or (1000, 10_000):
+        imports = [import_torch() for _ in range(3)]
+        taken, mib = grade_class(count)
+        base = statistics.median([*imports, *(import_torch() for _ in range(3))])
+        print(
+            f"{count} files: {taken:.1f} s, {taken / base:.1f}x import torch ({base:.2f} s), "
+            f"{mib:.0f} MiB"
+        )
+
+
+if __name__ == "__main__":
+    main()
