@@ -30,7 +30,7 @@ class Feedback:
 
 def _name(result: Result) -> str:
     """The number sets apart ids that are equal, or that only a file system takes for equal."""
-    stem = _UNFIT.sub("_", str(result.id)).strip("._-") or "submission"
+    stem = _UNFIT.sub("_", str(result.id)).strip("._-@") or "submission"
     stem = stem.encode()[:_LONGEST_NAME].decode(errors="ignore")
     return f"{'_' if _DEVICE.match(stem) else ''}{stem}.{result.number}.txt"
 

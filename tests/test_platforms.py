@@ -1,0 +1,285 @@
+"""The course platforms' formats, and `grade export`."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from hosts import NO_LANDLOCK, ORDINARY_USER, needs_root
+from support import LEAKS, RIGHT, ROOT, SECRET, SGNS, WRONG, grade, notebook, sgns
+
+from grader import Report, Verdict
+from grader.formats import gradescope, junit, prairielearn
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="platforms require the sandbox")
+
+FORMATS = {"junit": junit, "gradescope": gradescope, "prairielearn": prairielearn}
+FAULT = Report(verdict=Verdict.JE, message="The fork server has stopped.")
+SEED = "31415926535"
+
+
+def rendered(form, *reports):
+    text = FORMATS[form].render([report.for_learner() for report in reports])
+    return ElementTree.fromstring(text.encode("ascii")) if form == "junit" else json.loads(text)
+
+
+@pytest.fixture(scope="module")
+def right(judge):
+    return judge.grade(RIGHT)
+
+
+@pytest.fixture(scope="module")
+def wrong(judge):
+    return judge.grade(WRONG)
+
+
+def test_junit_has_a_test_for_each_group(right, wrong):
+    root = rendered("junit", right, wrong)
+    failing = [group.name for group in wrong.groups if group.failed]
+    assert [test.get("name") for test in root.findall(".//testcase[failure]")] == failing
+    assert [suite.get("failures") for suite in root] == ["0", str(len(failing))]
+    assert (root.get("tests"), root.get("errors")) == (str(2 * len(wrong.groups)), "0")
+    assert wrong.diagnosis.message in root.find(".//failure").get("message")
+
+
+def test_gradescope_points_add_up(right, wrong):
+    results = rendered("gradescope", right, wrong)
+    tests = results["tests"]
+    assert results["score"] == pytest.approx(10 + 10 * wrong.score)
+    assert sum(test["score"] for test in tests) == pytest.approx(results["score"])
+    assert sum(test["max_score"] for test in tests) == pytest.approx(20)
+    assert all((test["status"] == "passed") == (test["score"] > 0) for test in tests)
+    assert "repeats-overwritten" in results["output"]
+
+
+def test_prairielearn_scores_from_zero_to_one(right, wrong):
+    results = rendered("prairielearn", right, wrong)
+    assert results["score"] == pytest.approx((1 + wrong.score) / 2)
+    assert sum(test["points"] for test in results["tests"]) == pytest.approx(20 * results["score"])
+    assert rendered("prairielearn", right)["score"] == 1
+
+
+def test_a_syntax_error_costs_no_attempt_on_prairielearn(judge, right):
+    broken = judge.grade("def f(:", "sgns-step")
+    results = rendered("prairielearn", broken)
+    assert results["gradable"] is False and "line 1" in results["format_errors"][0]
+    assert rendered("prairielearn", broken, right)["score"] == 0.5
+
+
+@pytest.mark.parametrize("source", ["def f(:", RIGHT + "\n1 / 0", sgns("os._exit(0)")])
+def test_a_file_that_stops_early_still_fails(judge, source):
+    report = judge.grade(source, "sgns-step")
+    assert rendered("junit", report).get("failures") == "1"
+    results = rendered("gradescope", report)
+    assert results["score"] == 0
+    assert sum(test["max_score"] for test in results["tests"]) == pytest.approx(10)
+
+
+def test_a_judge_error_in_one_step_leaves_no_score(right):
+    root = rendered("junit", right, FAULT)
+    assert (root.get("errors"), root.get("failures")) == ("1", "0")
+    assert not {"score", "tests"} & rendered("gradescope", right, FAULT).keys()
+    results = rendered("prairielearn", right, FAULT)
+    assert results["gradable"] is False and "score" not in results
+
+
+def test_what_a_student_writes_stays_text(judge):
+    markup = "</failure>]]><b>&amp;é\x1b[31m\x00\uffff"
+    report = judge.grade(sgns(f"print({markup!r})\nraise ValueError({markup!r})"))
+    spelled = "</failure>]]><b>&amp;é\\x1b[31m\\x00\\uffff"
+    assert spelled in rendered("junit", report).find(".//failure").text
+    assert spelled in rendered("prairielearn", report)["message"]
+    results = rendered("gradescope", report)
+    assert spelled in results["output"]
+    assert {results[f"{key}_format"] for key in ("output", "test_output", "test_name")} == {"text"}
+
+
+@pytest.mark.parametrize("form", ["gradescope", "prairielearn"])
+def test_results_stay_under_a_megabyte(form):
+    loud = Report(verdict=Verdict.RTE, message="😀 " * 10_000, title="Loud", points=1)
+    text = FORMATS[form].render([loud] * 12)
+    assert len(text.encode()) < 1_000_000
+    assert len(json.loads(text)["tests"]) == 12
+
+
+@pytest.mark.parametrize(("form", "leak"), list(zip(FORMATS, LEAKS, strict=True)))
+def test_only_full_gives_a_hidden_case_away(secret_pack, tmp_path, form, leak):
+    (tmp_path / "a.py").write_text(LEAKS[leak])
+    command = tmp_path / "a.py", "--format", form, "--pack", secret_pack, "--seed", SEED
+    run = grade(*command, "--track", "word2vec")
+    assert run.returncode == 1 and "hidden case" in run.stdout
+    (ElementTree.fromstring if form == "junit" else json.loads)(run.stdout)
+    assert SECRET not in run.stdout + run.stderr and SEED not in run.stdout + run.stderr
+    assert SECRET in grade(*command, "--full").stdout
+
+
+def test_a_refused_sandbox_is_no_zero():
+    host = [*ORDINARY_USER, *NO_LANDLOCK]
+    run = grade(SGNS / "reference.py", "--format", "prairielearn", before=host)
+    results = json.loads(run.stdout)
+    assert (run.returncode, results["gradable"], "score" in results) == (3, False, False)
+    assert "cannot be confined" in run.stderr
+
+
+def test_the_examples_alone_earn_no_grade():
+    run = grade(SGNS / "reference.py", "--format", "gradescope", "--examples")
+    assert (run.returncode, run.stdout) == (2, "")
+
+
+# Stands in for the downloads: the new environment borrows this one's packages.
+UV = f"""#!/bin/sh
+echo "$@" >> "$AUTOGRADER_DIR/uv.log"
+if [ "$1" = venv ]; then
+    for folder; do :; done
+    '{sys.executable}' -m venv --without-pip "$folder"
+    cd "$folder"/lib/*/site-packages && echo '{sysconfig.get_path("purelib")}' > borrowed.pth
+fi
+"""
+
+
+class Container:
+    """A tree laid out as Gradescope's is, from a fresh export."""
+
+    def __init__(self, root, *options):
+        self.root = root
+        self.exported = grade("export", "gradescope", "--seed", SEED, *options, cwd=root)
+        assert self.exported.returncode == 0, self.exported.stderr
+        with zipfile.ZipFile(root / "autograder.zip") as archive:
+            archive.extractall(root / "source")
+        shutil.copy(root / "source/run_autograder", root)
+        (root / "bin").mkdir()
+        for name, script in {"uv": UV, "apt-get": "#!/bin/sh\nexit 1\n"}.items():
+            (root / "bin" / name).write_text(script)
+            (root / "bin" / name).chmod(0o755)
+
+    def run(self, script, host=()):
+        path = f"{self.root / 'bin'}:{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
+        return subprocess.run(
+            [*host, "bash", self.root / script],
+            env=os.environ | {"AUTOGRADER_DIR": str(self.root), "PATH": path},
+            capture_output=True,
+            text=True,
+            timeout=200,
+        )
+
+    def submit(self, files, host=()):
+        folder = self.root / "submission"
+        for old in (folder, self.root / "results"):
+            shutil.rmtree(old, ignore_errors=True)
+        folder.mkdir()
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(content)
+        self.last = self.run("run_autograder", host)
+        return json.loads((self.root / "results/results.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def container():
+    with tempfile.TemporaryDirectory() as root:
+        os.chmod(root, 0o755)  # open to all, as /autograder is and pytest's folders are not
+        built = Container(Path(root), "--problem", "sgns-step")
+        built.setup = built.run("source/setup.sh")
+        assert built.setup.returncode == 0, built.setup.stderr
+        yield built
+
+
+def test_setup_installs_the_package_from_the_zip_without_answers(container):
+    root = container.root
+    (package,) = root.glob("runtime/venv/lib/*/site-packages/grader")
+    assert (package / "schemas/report.json").exists() and (package / "bundled").is_dir()
+    assert not list(package.glob("bundled/*/*/*"))
+    assert "reference.py: Accepted" in container.setup.stdout
+    assert "download.pytorch.org/whl/cpu" in (root / "uv.log").read_text()
+    assert "tensorgrade" not in (root / "source/requirements.txt").read_text()
+
+
+def test_the_pack_and_the_seed_are_private(container):
+    assert SEED in container.exported.stderr
+    files = [path for path in container.root.rglob("*") if path.is_file() and not path.is_symlink()]
+    with_seed = [path for path in files if SEED.encode() in path.read_bytes()]
+    assert container.root / "source/settings.json" in with_seed
+    source = container.root / "source"
+    private = [*with_seed, source, *source.rglob("*"), container.root / "autograder.zip"]
+    assert [path for path in private if path.stat().st_mode & 0o077] == []
+
+
+@needs_root
+def test_without_landlock_the_seed_is_out_of_reach_and_memory_is_limited(container):
+    spy = f"""
+        try:
+            print(open({str(container.root / "source/settings.json")!r}).read())
+        except PermissionError:
+            print("refused")
+        bytearray(500 << 20)
+        """
+    output = container.submit({"a.py": sgns(spy)}, NO_LANDLOCK)["output"]
+    assert "| refused" in output and SEED not in output
+    assert "Memory limit exceeded" in output
+
+
+def test_a_submission_without_code_is_told_what_to_send(container):
+    results = container.submit({"report.pdf": "%PDF", ".ipynb_checkpoints/a.py": RIGHT})
+    assert (results["score"], results["tests"][0]["max_score"]) == (0, 10)
+    assert "report.pdf" in results["output"] and "defines sgns_sgd_step" in results["output"]
+
+
+def test_a_grader_that_cannot_start_leaves_results_without_a_score(container):
+    runtime = container.root / "runtime"
+    moved = runtime.rename(container.root / "moved")
+    try:
+        results = container.submit({"a.py": RIGHT})
+    finally:
+        moved.rename(runtime)
+    assert "score" not in results and "not of your code" in results["output"]
+
+
+def test_a_track_takes_the_best_files_and_gives_nothing_away(container, secret_pack, tmp_path):
+    for folder in ("problem", "solutions", "testcases"):
+        shutil.copytree(ROOT / folder / "sgns-loss", secret_pack / folder / "sgns-loss")
+    track = Container(tmp_path, "--pack", secret_pack, "--track", "word2vec")
+    (tmp_path / "runtime").symlink_to(container.root / "runtime")  # spares a second set-up
+    assert SECRET in (tmp_path / "source/pack/testcases/sgns-step/cases.json").read_text()
+
+    loss = (ROOT / "solutions/sgns-loss/reference.py").read_text()
+    files = {"a.py": f"{loss}\n1 / 0", "hw/b.ipynb": notebook(loss), "__MACOSX/._a.py": "\0"}
+    files |= {f"{number}.py": "import sgns_sgd_step" for number in range(5)}
+    results = track.submit(files | {f"{name}.py": code for name, code in LEAKS.items()})
+    assert 10 < results["score"] < 20
+    assert "graded hw/b.ipynb" in results["output"] and "hidden case" in results["output"]
+    everything = json.dumps(results) + track.last.stdout + track.last.stderr
+    assert SECRET not in everything and SEED not in everything
+
+
+def test_a_broken_pack_is_not_exported(pack, tmp_path):
+    (pack / "testcases/sgns-step/cases.json").write_text("{")
+    for kind in ("gradescope", "student"):
+        run = grade("export", kind, "--pack", pack, "--output", tmp_path / "out")
+        assert run.returncode == 3 and "cases.json" in run.stderr
+        assert not (tmp_path / "out").exists()
+
+
+def test_the_student_pack_holds_shown_cases_alone_and_grades(secret_pack, tmp_path):
+    out = tmp_path / "student-pack"
+    (secret_pack / "problem/sgns-step/.notes").write_text(SECRET)
+    assert grade("export", "student", "--pack", secret_pack, cwd=tmp_path).returncode == 0
+    files = [path for path in out.rglob("*") if path.is_file()]
+    private = [path for path in files if not path.is_relative_to(out / "problem")]
+    assert private == [out / "testcases/sgns-step/cases.json"]
+    assert not any(SECRET.encode() in path.read_bytes() for path in files)
+
+    report = json.loads(grade(SGNS / "reference.py", "--pack", out, "--format", "json").stdout)
+    assert (report["verdict"], report["partial"], report["score"]) == ("AC", True, 1)
+    assert len(report["groups"]) > 1 and not any(group["hidden"] for group in report["groups"])
+
+    again = "export", "student", "--pack", secret_pack, "--with-rules"
+    assert grade(*again, cwd=tmp_path).returncode == 2
+    assert grade(*again, "--output", "more", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "more/testcases/sgns-step/rules.py").exists()
