@@ -1,0 +1,17 @@
+"""Each column was normalised across the batch. A row's output should depend on that row alone."""
+
+import torch
+from torch import Tensor, nn
+
+
+class LayerNorm(nn.Module):
+    def __init__(self, dim: int, eps: float = 1e-5) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.ones(dim))
+        self.bias = nn.Parameter(torch.zeros(dim))
+        self.eps = eps
+
+    def forward(self, x: Tensor) -> Tensor:
+        mean = x.mean(dim=0, keepdim=True)
+        variance = x.var(dim=0, keepdim=True, correction=0)
+        return (x - mean) / torch.sqrt(variance + self.eps) * self.weight + self.bias

@@ -1,0 +1,19 @@
+"""The module does not list `weight` and `bias` among its parameters, so no optimiser would train
+them.
+"""
+
+import torch
+from torch import Tensor, nn
+
+
+class LayerNorm(nn.Module):
+    def __init__(self, dim: int, eps: float = 1e-5) -> None:
+        super().__init__()
+        self.weight = torch.ones(dim)
+        self.bias = torch.zeros(dim)
+        self.eps = eps
+
+    def forward(self, x: Tensor) -> Tensor:
+        mean = x.mean(dim=1, keepdim=True)
+        variance = x.var(dim=1, keepdim=True, correction=0)
+        return (x - mean) / torch.sqrt(variance + self.eps) * self.weight + self.bias
