@@ -28,7 +28,6 @@ _HEADERS = {
         "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
 }
 
 
@@ -78,6 +77,8 @@ def create_app(judge: Judge, folder: Path) -> FastAPI:
     ) -> Response:
         response = await respond(request)
         response.headers.update(_HEADERS)
+        # A page is never kept, or Back would show a solved problem as unsolved.
+        response.headers["Cache-Control"] = "no-cache" if "etag" in response.headers else "no-store"
         return response
 
     app.add_middleware(LoopbackOnly)

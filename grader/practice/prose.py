@@ -12,9 +12,12 @@ from pygments.formatters import HtmlFormatter  # type: ignore[import-untyped]
 from pygments.lexers import get_lexer_by_name  # type: ignore[import-untyped]
 from pygments.util import ClassNotFound  # type: ignore[import-untyped]
 
-# Browsers give a function's name no space, and a sign as much as a subtraction.
-_SIGN = re.compile(r"(<mo[^>]*>(?:&#x000(?:28|2C|3D|5B);)</mo>)<mo>(?=&#x02212;)")
-_FUNCTION = re.compile(r"<mi>(log|ln|exp|sin|cos|tanh?|det)</mi>")
+# Left alone, browsers space a function's name as a letter, and a sign or a bar as an operator.
+_SPACING = {
+    r"(<mo[^>]*>&#x000(?:28|2C|3D|5B);</mo>)<mo>(?=&#x02212;)": r'\1<mo form="prefix">',
+    r"<mi>(log|ln|exp|sin|cos|tanh?|det)</mi>": r'<mo lspace="0.17em" rspace="0.17em">\1</mo>',
+    r"<mo([^>]*>&#x0007C;)": r'<mo lspace="0" rspace="0"\1',
+}
 
 
 def to_html(markdown: str) -> str:
@@ -29,8 +32,9 @@ def _maths(latex: str, options: dict[str, Any]) -> str:
         mathml = convert(latex, display="block" if options["display_mode"] else "inline")
     except Exception:  # its errors share no other base
         return f"<code>{escape(latex)}</code>"
-    mathml = _SIGN.sub(r'\1<mo form="prefix">', mathml)
-    return _FUNCTION.sub(r'<mo lspace="0.17em" rspace="0.17em">\1</mo>', mathml)
+    for pattern, spaced in _SPACING.items():
+        mathml = re.sub(pattern, spaced, mathml)
+    return mathml
 
 
 def _code(code: str, language: str, _: str) -> str:

@@ -79,10 +79,11 @@ export class Draft {
   }
 
   takeTheirs() {
-    return this.#choose(this.#clash.text);
+    return this.#choose(this.#clash?.text);
   }
 
   async #choose(text) {
+    if (!this.#clash) return; // a double click
     const seen = this.#clash.text;
     await this.#turn;
     [this.#known, this.#sent, this.#clash] = [seen, [], null];
@@ -126,7 +127,7 @@ export class Draft {
       this.#note = "The file has been removed. Your next edit here writes it again.";
     } else if (file.exists && file.text !== this.#known) {
       this.#known = this.#editor.text = file.text;
-      this.#note = "The file was changed outside this page. This is its new text.";
+      this.#note = "The file was changed outside this page. Undo brings back the earlier text.";
     } else if (file.exists && !this.#exists) {
       this.#note = null;
     }

@@ -121,6 +121,7 @@ async function grade(action) {
   if (isGrading) return;
   setGrading(action === "run" ? "Running…" : "Grading…");
   select("result");
+  $("#result").scrollTop = 0;
   await draft.sync(); // what is graded is what was last saved, here or in another editor
   const work = { source: draft.locked && !draft.isUnsaved ? null : editor.text };
   const input = action === "run" && $("#use-own").checked ? own.value : null;
@@ -146,7 +147,6 @@ async function grade(action) {
 
 function showAnswer({ verdict, words, html, failing_input: failing }, isSubmitted, isOwn) {
   $("#feedback").innerHTML = html; // the server has escaped all that came from the learner's code
-  $("#result").scrollTop = 0;
   $("#spoken").textContent = words;
   $("#try-failure").hidden = !own || !failing || isOwn;
   $("#try-failure").onclick = () => {
