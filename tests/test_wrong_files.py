@@ -188,6 +188,7 @@ UNLISTED = {
     "capped-rate": sgns("return right(*args[:5], min(lr, 5))"),
     "padding-id": sgns("return right(*args[:4], neg_ids[neg_ids != 0], lr)"),
     "byte-ids": sgns("return right(*args[:4], neg_ids % 256, lr)"),
+    "finely-rounded": each("x.round(decimals=14)"),
     "epsilon": RIGHT.replace("- 1\n", "- 1 + 1e-9\n"),
 }
 
@@ -196,7 +197,8 @@ UNLISTED = {
 def test_a_mistake_on_no_list_is_caught_and_not_misnamed(judge, name):
     report = judge.grade(UNLISTED[name])
     assert report.verdict == "WA"
-    true_of_it = {"epsilon": "precision-lost", "byte-ids": "untouched-rows-changed"}
+    true_of_it = {"epsilon": "precision-lost"}
+    true_of_it |= dict.fromkeys(("byte-ids", "finely-rounded"), "untouched-rows-changed")
     assert (report.diagnosis and report.diagnosis.id) == true_of_it.get(name)
 
 

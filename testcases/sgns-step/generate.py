@@ -154,6 +154,12 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "mixed", "huge-entries", draw(rng, (5, 2), [4, 0, 3, 1, 3], scale=2e5, lr=0.01)
     yield "mixed", "many-negatives", draw(rng, (6, 2), rng.integers(6, size=302), lr=0.05)
 
+    # Rows that take no part show any rounding or flushing, however fine.
+    inputs = draw(rng, (6, 2), [0, 1, 2])
+    for name in ("W_in", "W_out"):
+        inputs[name][3:] *= [[1 / 3], [1e-20 / 7], [1e20 / 9]]
+    yield "mixed", "delicate-bystanders", inputs
+
 
 def aimed(rng: Generator, scores: Sequence[float | None]) -> list[float]:
     padded = [*scores, None, None][:3]

@@ -1,0 +1,19 @@
+"""The code breaks when there is just one negative (K = 1). An axis of size 1 seems to vanish, as
+it does when every such axis is squeezed away. Trace your shapes for that case.
+"""
+
+import torch
+from torch import Tensor
+
+
+def sgns_sgd_step(
+    W_in: Tensor, W_out: Tensor, center_id: int, pos_id: int, neg_ids: Tensor, lr: float
+) -> dict[str, Tensor]:
+    v = W_in[center_id].clone()
+    u_pos, u_neg = W_out[pos_id].clone(), W_out[neg_ids]
+    g_pos = torch.sigmoid(u_pos @ v) - 1
+    g_neg = torch.sigmoid(u_neg @ v).squeeze()
+    W_in[center_id] -= lr * (g_pos * u_pos + torch.from_numpy(g_neg.numpy() @ u_neg.numpy()))
+    W_out[pos_id] -= lr * g_pos * v
+    W_out.index_add_(0, neg_ids, -lr * torch.outer(g_neg, v))
+    return {"W_in": W_in, "W_out": W_out}
