@@ -36,7 +36,7 @@ def main() -> None:
 
         judge.prepare("sgns-step")
         right, wrong = RIGHT.read_text(), WRONG.read_text()
-        works = {
+        works: dict[str, Callable[[], object]] = {
             "a bare fork, 60 small cases": fork,
             "a right file": partial(grade, judge, right, "AC"),
             "a right file, no sandbox": partial(grade, unconfined, right, "AC"),

@@ -8,12 +8,14 @@ import signal
 import struct
 import subprocess
 import sys
+import tempfile
 import warnings
 import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hosts import NO_LANDLOCK, ORDINARY_USER
+from hosts import NO_LANDLOCK, ORDINARY_USER, needs_root
 from support import GRADE, LEAKS, RIGHT, SECRET, WRONG, Tag, grade, notebook, sgns, wait_for
 
 from grader.batch import entries, lines
@@ -190,10 +192,10 @@ def test_each_file_has_its_own_feedback_and_nothing_else_is_written(canvas):
 
 def test_a_folder_is_graded_on_a_track_without_following_links(tmp_path, judge):
     folder = tmp_path / "class"
-    (folder / "ada").mkdir(parents=True)
-    (folder / "ada/work.py").write_text(RIGHT)
+    (folder / "s17").mkdir(parents=True)
+    (folder / "s17/work.py").write_text(RIGHT)
     (folder / os.fsdecode(b"caf\xe9.zip")).write_bytes(ONE)
-    (folder / "copy.py").symlink_to("ada/work.py")
+    (folder / "copy.py").symlink_to("s17/work.py")
     (folder / "circle").symlink_to(".")
     os.mkfifo(folder / "pipe.py")
     (tmp_path / "notes.txt").write_text("mine")
@@ -204,7 +206,7 @@ def test_a_folder_is_graded_on_a_track_without_following_links(tmp_path, judge):
     assert run.returncode == 0, run.stderr
     rows = rows_in(run.stdout)
     steps = {step.slug: "CE" for step in judge.pack.track("word2vec")} | {"sgns-step": "AC"}
-    for name in ("ada/work.py", "caf\\udce9.zip/a.py"):
+    for name in ("s17/work.py", "caf\\udce9.zip/a.py"):
         assert {row["problem"]: row["verdict"] for row in rows if row["id"] == name} == steps
     skipped = by_id([row for row in rows if not row["verdict"]])
     assert skipped.keys() == {"copy.py", "circle", "pipe.py"}
@@ -297,6 +299,20 @@ def test_neither_a_missing_sandbox_nor_a_judge_error_earns_a_zero(pack, tmp_path
     (row,) = rows_in(run.stdout)
     assert (run.returncode, row["verdict"], row["points"], row["score"]) == (3, "JE", None, None)
     assert "not of your code" in (tmp_path / "pages" / row["feedback"]).read_text()
+
+
+@needs_root
+def test_without_landlock_a_class_that_any_user_can_read_is_refused():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.py").write_text(RIGHT)
+        Path(folder, "b.py").write_text(f"{RIGHT}open('{folder}/a.py')")
+        os.chmod(folder, 0o755)
+        refused = grade("batch", folder, before=NO_LANDLOCK)
+        assert (refused.returncode, refused.stdout) == (3, "")
+        assert f"chmod go-rwx {folder}" in refused.stderr
+        os.chmod(folder, 0o700)
+        rows = rows_in(grade("batch", folder, before=NO_LANDLOCK).stdout)
+    assert {row["id"]: row["verdict"] for row in rows} == {"a.py": "AC", "b.py": "RTE"}
 
 
 def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_process(tmp_path):

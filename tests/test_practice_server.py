@@ -3,6 +3,7 @@
 import re
 import shutil
 import socket
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -11,7 +12,7 @@ from fastapi.testclient import TestClient
 from support import RIGHT, WRONG, grade, sgns
 
 from grader import Judge
-from grader.cli import command, practising
+from grader.cli import command
 from grader.pack import Pack
 from grader.practice import prose
 from grader.practice.app import create_app
@@ -154,7 +155,7 @@ def test_a_students_pack_says_what_it_lacks_and_draws_the_examples(pack, tmp_pat
 
 
 def test_a_missing_extra_is_one_line(monkeypatch):
-    monkeypatch.setattr(practising, "find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "nicegui", None)
     result = CliRunner().invoke(command, ["practice"])
     (line,) = result.output.splitlines()
     assert result.exit_code == 3 and '".[practice]"' in line

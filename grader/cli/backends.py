@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,25 +21,6 @@ if TYPE_CHECKING:
 _TOKEN = "TENSORGRADE_TOKEN"
 _BROKER = "CELERY_BROKER_URL"
 _BACKEND = "CELERY_RESULT_BACKEND"
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-_jobs_option = click.option(
-    "--jobs",
-    type=click.IntRange(min=1),
-    default=_cores,
-    metavar="N",
-    help="How many submissions run at once. One for each core unless given.",
-)
-
-
-def _require_extra(extra: str, *modules: str) -> None:
-    if not all(find_spec(module) for module in modules):
-        install = f'pip install ".[{extra}]"'
-        raise GraderError(f"This needs the {extra} extra. In tensorgrade's checkout: {install}")
 
 
 @contextmanager
@@ -80,7 +60,7 @@ def _settings(judge: "Judge", jobs: int) -> str:
     metavar="N",
     help="0 picks a free one.",
 )
-@_jobs_option
+@common.jobs_option
 @click.option(
     "--queue",
     type=click.IntRange(min=0),
@@ -115,7 +95,7 @@ def serve(
         raise click.UsageError(f"{_TOKEN} must be printable ASCII without spaces, and not empty.")
     if not token and not is_loopback(host):
         raise click.UsageError(f"To serve on {host!r}, which is not loopback, set {_TOKEN}.")
-    _require_extra("service", "fastapi", "uvicorn")
+    common.require_extra("service", "fastapi", "uvicorn")
 
     from grader.service import server
     from grader.service.app import create_app
@@ -132,16 +112,8 @@ def serve(
 
 
 @click.command()
-@click.option(
-    "--seed",
-    type=click.IntRange(0, (1 << 64) - 1),
-    envvar="TENSORGRADE_SEED",
-    show_envvar=True,
-    required=True,
-    metavar="N",
-    help="The seed of the fresh cases. Give every worker the same.",
-)
-@_jobs_option
+@common.seed_setting(required=True, help="The seed of the fresh cases. Give every worker the same.")
+@common.jobs_option
 @click.option(
     "--visibility-timeout",
     type=common.Seconds(),
@@ -169,7 +141,7 @@ def worker(
     backend = os.environ.get(_BACKEND)
     if not backend and not broker.startswith(("redis://", "rediss://", "redis+socket://")):
         raise click.UsageError(f"{_BROKER} is not a Redis URL, so set {_BACKEND} too.")
-    _require_extra("celery", "celery", "redis")
+    common.require_extra("celery", "celery", "redis")
 
     from grader import tasks
 

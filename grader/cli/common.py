@@ -1,20 +1,27 @@
 """What several commands share."""
 
 import math
+import os
 import sys
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from grader.errors import GraderError
 from grader.formats.terminal import one_line
 from grader.report import Report, Verdict
 from grader.runner.source import read_bounded
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
+
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+_MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
 
 
 class Exit(IntEnum):
@@ -43,11 +50,22 @@ pack_option = click.option(
 )
 problem_option = click.option("--problem", metavar="SLUG", help="The problem to grade against.")
 track_option = click.option("--track", metavar="NAME", help="Grade every step of this track.")
-seed_option = click.option(
+# Also from the environment, because every user of a machine can read a command line.
+seed_setting = partial(
+    click.option,
     "--seed",
     type=click.IntRange(0, (1 << 64) - 1),
+    envvar="TENSORGRADE_SEED",
+    show_envvar=True,
     metavar="N",
-    help="The seed of the fresh cases. Random unless given.",
+)
+seed_option = seed_setting(help="The seed of the fresh cases. Random unless given.")
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(1, _MOST_JOBS),
+    default=min(_CORES, _MOST_JOBS),
+    metavar="N",
+    help="How many submissions run at once. One for each core unless given.",
 )
 time_limit_option = click.option(
     "--time-limit", type=Seconds(), help="CPU time for a whole submission."
@@ -72,6 +90,12 @@ def print_trimmed(*parts: "RenderableType") -> None:
             screen.print(part, soft_wrap=hasattr(part, "plain"))
     sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
     sys.stdout.flush()
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if not all(find_spec(module) for module in modules):
+        install = f'pip install ".[{extra}]"'
+        raise GraderError(f"This needs the {extra} extra. In tensorgrade's checkout: {install}")
 
 
 def is_pack(folder: Path) -> bool:

@@ -4,13 +4,11 @@ import os
 import socket
 import threading
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from grader.cli import common
-from grader.errors import GraderError
 from grader.formats.terminal import one_line
 
 _HOST = "127.0.0.1"
@@ -29,9 +27,7 @@ _EXTRA = ("nicegui", "fastapi", "uvicorn", "latex2mathml", "mdit_py_plugins")
 @common.pack_option
 def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
     """Practise in the browser. Drafts are SLUG.py files in this folder."""
-    if not all(find_spec(module) for module in _EXTRA):
-        install = 'pip install ".[practice]"'
-        raise GraderError(f"This needs the practice extra. In tensorgrade's checkout: {install}")
+    common.require_extra("practice", *_EXTRA)
 
     import webbrowser
 

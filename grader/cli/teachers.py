@@ -1,9 +1,9 @@
 """`grade batch` and `grade export`."""
 
 import io
-import os
 import secrets
 import shlex
+import stat
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,14 +14,13 @@ import click
 
 from grader.cli import common
 from grader.cli.common import Exit
+from grader.errors import SandboxUnavailable
 from grader.formats.terminal import one_line
 from grader.report import Verdict
 
 if TYPE_CHECKING:
     from grader.pack import Pack
     from grader.pack.problem import Problem
-
-_MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
 
 
 @click.command()
@@ -38,12 +37,7 @@ _MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
     metavar="DIR",
     help="Write each learner's view to a text file in this folder.",
 )
-@click.option(
-    "--jobs",
-    type=click.IntRange(1, _MOST_JOBS),
-    metavar="N",
-    help="How many files to grade at once. One for each core unless given.",
-)
+@common.jobs_option
 @common.full_option
 @common.seed_option
 @common.time_limit_option
@@ -55,7 +49,7 @@ def batch(
     pack: Path | None,
     form: str,
     feedback: Path | None,
-    jobs: int | None,
+    jobs: int,
     full: bool,
     seed: int | None,
     time_limit: float | None,
@@ -93,6 +87,8 @@ def batch(
     with Judge(
         pack, seed=seed, time_limit=time_limit, sandbox="off" if no_sandbox else "require"
     ) as judge:
+        if judge.pool.host.isolation == "user":
+            _refuse_if_exposed(source)
         _tell_seed(judge.seed)
         if form == "csv":
             rows.write_header()
@@ -100,7 +96,7 @@ def batch(
         try:
             with _progress(total) as advance:
                 entries = read_source(source, feedback)
-                grade_all(judge, entries, slugs, min(jobs or _cores(), total), record)
+                grade_all(judge, entries, slugs, min(jobs, total), record)
         finally:
             click.echo(summary.render(total), err=True)
     if not summary.verdicts:
@@ -122,9 +118,15 @@ def _count(source: Path, feedback: Path | None) -> int:
     return total
 
 
-def _cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return min(usable or 1, _MOST_JOBS)
+def _refuse_if_exposed(source: Path) -> None:
+    """Where only a change of user confines, a submission can read what any user can."""
+    path = source.resolve()
+    can_enter = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
+    if can_enter and path.stat().st_mode & (stat.S_IROTH | stat.S_IXOTH):
+        fix = one_line(f"chmod go-rwx {shlex.quote(str(source))}")
+        raise SandboxUnavailable(
+            f"This kernel has no Landlock, so one submission could read the others (run: {fix})."
+        )
 
 
 @contextmanager
