@@ -70,7 +70,7 @@ def crowd(rng: Generator, grid: Floats, people: float) -> Floats:
     """Off centre and correlated, so that every parameter's best value depends on the others."""
     units = grid / np.abs(grid).max()
     lean = units @ rng.choice([-1, 1], grid.shape[1]) / np.sqrt(grid.shape[1])
-    weights = np.exp(0.5 * lean**2 + 0.3 * lean - (units**2).sum(axis=1))
+    weights = np.exp(0.8 * lean**2 / grid.shape[1] + 0.3 * lean - (units**2).sum(axis=1))
     weights *= rng.uniform(0.7, 1.3, len(grid))
     return np.asarray(people * weights / weights.sum())
 
@@ -100,13 +100,13 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "fixed loadings", "without-penalty", draw(rng, ["x+"], SQUARE, 0)
     yield "fixed loadings", "one-in-each-item", draw(rng, ["+x", "x-"], SQUARE, 3)
     yield "intercept alone", "all-fixed", draw(rng, ["xx"], SQUARE, 2)
-    yield "intercept alone", "huge-penalty", draw(rng, ["+"], LINE, 5) | {"lam": 1000}
+    yield "intercept alone", "huge-penalty", draw(rng, ["+"], LINE, 5) | {"lam": 100}
 
-    steep = draw(rng, ["+"], lattice(3, 1, 0.3), 0.4, people=400, loadings=(5.2, 5.6), digits=4)
+    steep = draw(rng, ["+"], lattice(3, 1, 0.3), 0.4, people=700, loadings=(5.2, 5.6), digits=4)
     yield "mixed", "steep-item", steep
     sizes: Inputs = {"loadings": (0.2, 0.3), "intercepts": (3.1, 3.3)}
     yield "mixed", "lopsided-item", draw(rng, ["-"], LINE * 1.5, 1, people=500, digits=4, **sizes)
-    faint = draw(rng, ["+-"], NINE, 1.5, loadings=(0.03, 0.045), digits=4)
+    faint = draw(rng, ["+-"], NINE, 0, loadings=(0.03, 0.045), digits=4)
     yield "mixed", "faint-loadings", faint
 
 
@@ -117,13 +117,15 @@ def item(rng: Generator, K: int) -> str:
 
 
 def fresh(rng: Generator) -> Iterator[Case]:
-    scattered = lattice(2, 3, 1.1) + rng.uniform(-0.3, 0.3, (8, 3))
+    # With several traits, larger loadings saturate the corners, and few draws are well conditioned.
+    mild: Inputs = {"loadings": (0.2, 0.6), "digits": 9}
+    scattered = lattice(2, 3, 1.1) + rng.uniform(-0.15, 0.15, (8, 3))
     items = [item(rng, 3) for _ in range(3)]
-    yield "mixed", "fresh-mixed", draw(rng, items, scattered, rng.uniform(3, 8), digits=9)
+    yield "mixed", "fresh-mixed", draw(rng, items, scattered, rng.uniform(3, 6), **mild)
 
     items = ["".join(rng.permutation(list("+-0x"))), *(item(rng, 4) for _ in range(4))]
-    inputs = draw(rng, items, lattice(2, 4, 1), rng.uniform(5, 12), people=400, digits=9)
+    inputs = draw(rng, items, lattice(2, 4, 1), rng.uniform(3, 7), people=250, **mild)
     yield "larger", "four-traits", inputs
     grid = lattice(5, 3, 1.8)
-    inputs = draw(rng, [item(rng, 3)], grid, rng.uniform(15, 30), people=600, digits=9)
+    inputs = draw(rng, [item(rng, 3)], grid, rng.uniform(6, 14), people=300, **mild)
     yield "larger", "fine-grid", inputs

@@ -1,4 +1,4 @@
-"""The constraints of the M2PL M-Step, and the check that names a solver that fell short."""
+"""The constraints of the M2PL M-Step, and the check that names two mistakes of any solver."""
 
 from typing import Any
 
@@ -37,7 +37,11 @@ def condition(grid: Any, f: Any, p: Any) -> float:
 def check(inputs: Inputs, expected: Inputs, actual: Inputs) -> tuple[str, str] | None:
     # Where a solver stops depends on its settings, so no list of wrong solutions has them all.
     true, found = (np.column_stack([result["A"], result["b"]]) for result in (expected, actual))
-    error = np.max(np.abs(found - true) / (1 + np.abs(true)))
-    if 1.001 * TOLERANCE < error < 0.02:
+    errors = np.abs(found - true) / (1 + np.abs(true))
+    # A small loading that was simply set to zero is no sign of a slow solver.
+    if errors.max() < 0.05 and (errors[found != 0] > 1.001 * TOLERANCE).any():
         return "not-converged", "The result is near the minimiser, but not near enough."
+    wiped_out = np.abs(expected["A"]).max() > 0.1 and not actual["A"].any()
+    if wiped_out and inputs["lam"] and actual["b"].any():
+        return "penalty-misscaled", "The penalty wiped out every loading."
     return None

@@ -1,6 +1,6 @@
-"""The result is near the minimiser, but not within the tolerance. A solver may have stopped too
-soon, or be hopping across zero, as plain gradient steps on an absolute value do. Test your result
-against the statement's three conditions.
+"""The result heads for the minimiser, but does not get within the tolerance. A solver may have
+stopped too soon, or be hopping across zero, as plain gradient steps on an absolute value do. Test
+your result against the statement's three conditions.
 """
 
 import torch

@@ -1,9 +1,8 @@
-"""The penalty is far too strong, and wipes out loadings that should survive. Either the loss was
-averaged while lam was not, or the loadings were shrunk by lam whatever the step size.
+"""The loadings stayed at zero, even with no penalty. Check that their update takes effect. If you
+write a loading as a product or a square, its factors get no gradient while they are zero.
 """
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 
@@ -13,7 +12,6 @@ def m2pl_m_step(grid: Tensor, f: Tensor, r: Tensor, free: Tensor, lam: float) ->
     for _ in range(600):
         before = torch.column_stack([A, b])
         residual = f * torch.sigmoid(A @ grid.T + b[:, None]) - r
-        A = F.softshrink(A - step * residual @ grid, step * lam * float(f.sum())) * free
         b = b - step * residual.sum(dim=1)
         if torch.dist(torch.column_stack([A, b]), before) < 1e-7:
             break
