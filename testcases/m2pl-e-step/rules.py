@@ -1,4 +1,4 @@
-"""The constraints of the M2PL E-Step."""
+"""The constraints of the M2PL E-Step, and the check that names clamped probabilities."""
 
 from typing import Any
 
@@ -32,4 +32,14 @@ def unfairness(inputs: Inputs) -> str | None:
         return "a grid point is so far out that its prior weight could underflow"
     if not terms + distance * np.linalg.cond(Sigma) <= 1e4:
         return "the values are so large that rounding alone could exceed the tolerance"
+    return None
+
+
+def check(inputs: Inputs, expected: Inputs, actual: Inputs) -> tuple[str, str] | None:
+    # A clamp can have any bound, so no list of wrong solutions has them all.
+    shift = actual["f"] - expected["f"]
+    if np.abs(shift).max() > 1e-3 and abs(shift.sum()) < 1e-6:  # everyone is counted, but misplaced
+        scores = inputs["A"] @ inputs["grid"].T + inputs["b"][:, None]
+        if (np.abs(scores).min(axis=1) > 35).any():
+            return "probabilities-clamped", "A very unlikely answer moves the posterior wrongly."
     return None
