@@ -12,12 +12,14 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.common import GRADE, SOLUTIONS, import_torch
+from benchmarks.common import GRADE, RIGHT, SOLUTIONS, import_torch
+
+VECTORISED = [RIGHT, SOLUTIONS / "accepted/in-place.py"]
+EVERY_STYLE = [RIGHT, *sorted(SOLUTIONS.glob("accepted/*.py"))]  # a loop, autograd, torch.optim
 
 
-def write_class(folder: Path, count: int) -> None:
+def write_class(folder: Path, count: int, right: list[Path]) -> None:
     """Each name ends in the verdict that it should get."""
-    right = [SOLUTIONS / "reference.py", *sorted(SOLUTIONS.glob("accepted/*.py"))]
     wrong = sorted(SOLUTIONS.glob("wrong/*.py"))
     for number in range(count):
         paths, kind = (right, "right") if number % 4 else (wrong, "wrong")
@@ -25,10 +27,10 @@ def write_class(folder: Path, count: int) -> None:
         (folder / f"{number}-{kind}.py").write_text(f"{source}\nSTUDENT = {number}\n")
 
 
-def grade_class(count: int) -> tuple[float, float]:
+def grade_class(count: int, right: list[Path]) -> tuple[float, float]:
     """The seconds taken, and the command's peak memory in MiB."""
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
-        write_class(Path(folder), count)
+        write_class(Path(folder), count, right)
         start, peak = time.perf_counter(), 0
         command = psutil.Popen([GRADE, "batch", folder], stdout=output, stderr=subprocess.DEVNULL)
         while command.poll() is None:
@@ -46,11 +48,12 @@ def grade_class(count: int) -> tuple[float, float]:
 
 @click.command()
 @click.argument("counts", type=int, nargs=-1)
-def main(counts: tuple[int, ...]) -> None:
+@click.option("--every-style", is_flag=True, help="Right files in the slower styles too.")
+def main(counts: tuple[int, ...], every_style: bool) -> None:
     """Grade a class of each size in COUNTS: 1000 and 10000 unless given."""
     for count in counts or (1000, 10_000):
         imports = [import_torch() for _ in range(3)]
-        taken, mib = grade_class(count)
+        taken, mib = grade_class(count, EVERY_STYLE if every_style else VECTORISED)
         base = statistics.median([*imports, *(import_torch() for _ in range(3))])
         print(
             f"{count} files: {taken:.1f} s, {taken / base:.1f}x import torch ({base:.2f} s), "

@@ -28,8 +28,8 @@ class Attempt:
         trials, marks = self.suite.trials, self.marks
         try:
             for batch in self.suite.batches:
-                for outcome in session.run(batch):
-                    marks.append(trials[len(marks)].mark(outcome))
+                for reply in session.replies(batch):
+                    marks.append(trials[len(marks)].mark_reply(reply))
         except Stopped as stop:
             marks.append(Mark(stop.verdict, str(stop)))
 

@@ -62,6 +62,8 @@ def same_failure(trial: Trial, mark: Mark, other: Mark) -> bool:
     """Whether both fail with the same values, non-finite places or type of exception."""
     if not mark.failed or mark.verdict is not other.verdict or mark.signature != other.signature:
         return False
+    if mark is other:  # the very same reply
+        return True
     if mark.outputs is None or other.outputs is None:
         return mark.outputs is other.outputs and (
             mark.kind != "wrong-shape" or _same_misshapen(plain(mark.actual), plain(other.actual))

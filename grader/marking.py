@@ -1,7 +1,9 @@
 """Turn what one call did into that case's verdict."""
 
+import json
 import math
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,13 @@ from grader.pack.cases import Case
 from grader.pack.problem import Problem
 from grader.pack.rules import Rules
 from grader.report import Evidence, Verdict
-from grader.runner.session import Outcome, Raised, Returned, room_for
+from grader.runner.session import Outcome, Raised, Returned, decode_outcome, room_for
 from grader.values import Value, plain, size, to_json
 
 MOST_SHOWN = 400  # items of one value in a report
+# A class gives few different answers to a small case, so the latest keep their marks.
+_SMALL_REPLY_BYTES = 2048
+_REPLIES_KEPT = 32
 
 
 @dataclass(slots=True)
@@ -29,6 +34,7 @@ class Mark:
     outputs: list[NDArray[Any]] | None = None  # None unless the result has the right form
     named: str | None = None  # the mistake that the problem's own check names
     sketch: tuple[float, float] | None = None  # kept here by `diagnose`
+    answered: str | None = None  # kept here by `Trial.evidence`
 
     @property
     def failed(self) -> bool:
@@ -48,6 +54,14 @@ class Trial:
         self._problem = problem
         self._rules = rules
         self._for_check = (rules.as_given(case.input), plain(case.expected))
+        self._mark_small = lru_cache(_REPLIES_KEPT)(self._mark_anew)
+
+    def mark_reply(self, reply: bytes) -> Mark:
+        """Raises `Stopped` if the reply is garbled."""
+        return (self._mark_small if len(reply) <= _SMALL_REPLY_BYTES else self._mark_anew)(reply)
+
+    def _mark_anew(self, reply: bytes) -> Mark:
+        return self.mark(decode_outcome(reply, self.call[1]))
 
     def mark(self, outcome: Outcome) -> Mark:
         """Call this with NumPy's warnings off: results may hold anything."""
@@ -82,21 +96,23 @@ class Trial:
         return mark
 
     def evidence(self, mark: Mark, printed: str) -> Evidence:
+        if mark.answered is None:
+            mark.answered = json.dumps([to_json(mark.actual, MOST_SHOWN), self._wrong_cells(mark)])
+        return Evidence(self._asked, mark.answered, printed, self.input_size)
+
+    @cached_property
+    def _asked(self) -> str:
+        inputs = {name: to_json(value, MOST_SHOWN) for name, value in self.case.input.items()}
+        return json.dumps([inputs, to_json(self.case.expected, MOST_SHOWN)])
+
+    def _wrong_cells(self, mark: Mark) -> list[dict[str, Any]]:
         wrong = []
         if mark.outputs is not None and mark.failed:
-            for output, actual in zip(
-                self.expectation.outputs[:MOST_SHOWN], mark.outputs, strict=False
-            ):
+            outputs = self.expectation.outputs[:MOST_SHOWN]
+            for output, actual in zip(outputs, mark.outputs, strict=False):
                 if len(cells := np.argwhere(output.errors(actual) > 1)):
                     wrong.append({"path": list(output.path), "cells": cells[:MOST_SHOWN].tolist()})
-        return Evidence(
-            input={name: to_json(value, MOST_SHOWN) for name, value in self.case.input.items()},
-            expected=to_json(self.case.expected, MOST_SHOWN),
-            actual=to_json(mark.actual, MOST_SHOWN),
-            wrong=wrong,
-            printed=printed,
-            size=self.input_size,
-        )
+        return wrong
 
     def _changed_argument(self, outcome: Returned) -> str | None:
         if outcome.changed is None or self._problem.may_change_inputs:

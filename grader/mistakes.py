@@ -1,10 +1,12 @@
 """A problem's wrong solutions, run only as far as a diagnosis needs, and remembered."""
 
 import ast
+import os
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,7 +20,8 @@ from grader.runner.session import Batch
 from grader.values import size
 
 _LARGE = 10_000  # items; to keep every form's result for such a fresh case costs too much memory
-_CHILDREN_BEFORE_ALL = 8  # a judge that has needed this many is busy: one whole run is cheaper
+_ROUNDS_BEFORE_ALL = 8  # a judge that has needed this many is busy: one whole run is cheaper
+_CHILDREN_AT_ONCE = min(os.cpu_count() or 1, 4)
 
 
 @dataclass(eq=False)
@@ -52,7 +55,7 @@ class Mistakes:
         ]
         self._trials = [trials[index] for index in self._compared]
         self._lock = threading.Lock()
-        self._children_used = 0
+        self._rounds = 0
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -90,7 +93,7 @@ class Mistakes:
 
     def _fitting_forms(self, pool: Pool, marks: list[Mark]) -> list[Form]:
         """The best fit first."""
-        if self._children_used >= _CHILDREN_BEFORE_ALL:
+        if self._rounds >= _ROUNDS_BEFORE_ALL:
             self.run_all(pool)
         probes = diagnose.probes(marks)
         self._run(pool, self.forms, probes)
@@ -113,15 +116,17 @@ class Mistakes:
         wanted = set(indices)
         if not unfinished():
             return
-        with self._lock, np.errstate(all="ignore"):
+        with self._lock, ThreadPoolExecutor(_CHILDREN_AT_ONCE) as threads:
             while waiting := unfinished():
-                self._children_used += 1
-                self._run_in_one_child(pool, waiting, indices)
+                self._rounds += 1
+                count = min(_CHILDREN_AT_ONCE, len(waiting))
+                shares = [waiting[start::count] for start in range(count)]
+                list(threads.map(partial(self._run_in_one_child, pool, indices), shares))
 
-    def _run_in_one_child(self, pool: Pool, forms: list[Form], indices: Sequence[int]) -> None:
+    def _run_in_one_child(self, pool: Pool, indices: Sequence[int], forms: list[Form]) -> None:
         problem, helpers = self._problem, oracle.driver_of(self._problem)
         batches: dict[tuple[int, ...], Batch] = {}
-        with pool.session(serves_many_files=True) as session:
+        with pool.session(serves_many_files=True) as session, np.errstate(all="ignore"):
             for form in forms:
                 missing = tuple(index for index in indices if index not in form.marks)
                 if missing not in batches:
@@ -131,8 +136,9 @@ class Mistakes:
                     session, form.file, problem.functions, helpers, problem.limits
                 )
                 try:
-                    for index, outcome in zip(missing, session.run(batches[missing]), strict=True):
-                        form.marks[index] = self._trials[index].mark(outcome)
+                    replies = session.replies(batches[missing])
+                    for index, reply in zip(missing, replies, strict=True):
+                        form.marks[index] = self._trials[index].mark_reply(reply)
                 except Stopped as stop:  # a form that loops or crashes is not worth another wait
                     form.marks = dict.fromkeys(range(len(self._trials)), Mark(stop.verdict))
                     return

@@ -1,8 +1,10 @@
 """What a grade comes to, and the part of it that a learner may see."""
 
+import json
 import math
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any, Literal
 
 Isolation = Literal["sandbox", "user", "process"]
@@ -46,16 +48,35 @@ class Diagnosis:
     message: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Evidence:
-    """The values of one case, as JSON of bounded size."""
+    """The values of one case, bounded in size. They wait as JSON text, which reports can share."""
 
-    input: dict[str, Any]
-    expected: Any
-    actual: Any
-    wrong: list[dict[str, Any]]  # for each output that differs, its "path" and its wrong "cells"
+    asked: str  # [input, expected]
+    answered: str  # [actual, wrong]
     printed: str
     size: int  # of the input
+
+    @cached_property
+    def _values(self) -> list[Any]:
+        return [*json.loads(self.asked), *json.loads(self.answered)]
+
+    @property
+    def input(self) -> Any:
+        return self._values[0]
+
+    @property
+    def expected(self) -> Any:
+        return self._values[1]
+
+    @property
+    def actual(self) -> Any:
+        return self._values[2]
+
+    @property
+    def wrong(self) -> Any:
+        """For each output that differs, its "path" and its wrong "cells"."""
+        return self._values[3]
 
 
 @dataclass(slots=True)

@@ -1,5 +1,6 @@
 """The HTML that the page and the magic share."""
 
+import json
 import re
 
 import pytest
@@ -19,7 +20,9 @@ def compared(expected, actual, *wrong, inputs=None):
     places = [{"path": path, "cells": cells} for path, cells in wrong]
     return {
         output.name: {g.role: [line(row) if row else "..." for row in g.rows] for g in output.grids}
-        for output in grids.compared(Evidence(inputs or {}, expected, actual, places, "", 0))
+        for output in grids.compared(
+            Evidence(json.dumps([inputs or {}, expected]), json.dumps([actual, places]), "", 0)
+        )
     }
 
 

@@ -11,6 +11,7 @@ from hypothesis.extra import numpy as arrays
 from support import RIGHT, sgns
 
 from grader.runner import wire
+from grader.runner.link import Stopped
 from grader.runner.printed import Printed
 from grader.runner.session import Returned, decode_outcome
 from grader.values import DTYPES, Array, to_json
@@ -63,7 +64,7 @@ def receive(data):
     reader.unread += data
     try:
         return (frame := reader.take(ROOM)) and decode_outcome(frame, ROOM)
-    except wire.BadFrame:
+    except (wire.BadFrame, Stopped):
         return "garbled"
 
 

@@ -17,6 +17,9 @@ _ENVIRONMENT = {
     # Arenas and stacks of honest threads would otherwise use up the address space.
     "MALLOC_ARENA_MAX": "1",
     "OMP_STACKSIZE": "2M",
+    # Huge pages make a fork cheaper, and a heap that is kept spares a child page faults.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=4194304"
+    ":glibc.malloc.trim_threshold=8388608",
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHDYNAMO_DISABLE": "1",  # torch.compile needs a compiler and a cache; run eagerly
     "MPLBACKEND": "Agg",

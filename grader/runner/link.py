@@ -12,13 +12,17 @@ from grader.pack.problem import Limits
 from grader.report import Verdict
 from grader.runner.meter import Meter, Usage
 from grader.runner.printed import Printed
-from grader.runner.wire import BadFrame, Frame, FrameReader
+from grader.runner.wire import OUT_OF_MEMORY, BadFrame, FrameReader, unpack
 
 START_SECONDS = 300  # for torch to load from a cold disk on a busy host
 WALL_PER_CPU = 3
 MOST_THREADS = 512
 
 _TICK_SECONDS = 0.02
+# To be woken for each reply costs both sides more than a small case does. So while more than a few
+# are due, the judge sleeps for about as long as they must take.
+_FEW = 8
+_QUICK_CASE_SECONDS = 1e-4
 _CHUNK_BYTES = 1 << 18
 _NEAR_THE_MEMORY_LIMIT = 0.85  # a crash this close to it is a failed allocation
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
@@ -72,9 +76,10 @@ class Link:
             raise RunnerLost(
                 "A child ended as it started.", f"{stop}\n{self.printed.of_step(0)}"
             ) from None
-        if "failed" in ready.header:
-            raise GraderError("A child could not be confined.", ready.header["failed"])
-        self.pid, self.versions = ready.header["pid"], ready.header["versions"]
+        header, _ = unpack(ready)
+        if "failed" in header:
+            raise GraderError("A child could not be confined.", header["failed"])
+        self.pid, self.versions = header["pid"], header["versions"]
         self.restart_clocks()
 
     def restart_clocks(self) -> None:
@@ -82,7 +87,7 @@ class Link:
         self._waited = 0.0
         self._next_check = time.monotonic() + _TICK_SECONDS
 
-    def exchange(self, request: bytes, rooms: Sequence[int]) -> Iterator[Frame]:
+    def exchange(self, request: bytes, rooms: Sequence[int]) -> Iterator[bytes]:
         """Send a request, and give one reply for each room, of at most that many bytes.
 
         When the last reply is given, the child's output has been drained.
@@ -91,9 +96,11 @@ class Link:
         self._unsent = memoryview(request)
         self._send()
         for number, room in enumerate(rooms, start=1):
+            if (left := len(rooms) - number) > _FEW and not (self._frames.unread or self._unsent):
+                time.sleep(min(left * _QUICK_CASE_SECONDS, _TICK_SECONDS))
             while (frame := self._frames.take(room)) is None:
                 self._wait()
-            if "out_of_memory" in frame.header:
+            if frame == OUT_OF_MEMORY:
                 self._check_limits()
                 raise self._out_of_memory()
             if number == len(rooms):

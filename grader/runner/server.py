@@ -33,7 +33,6 @@ def main(control_fd: str) -> NoReturn:
     try:
         if _readable(control):  # it hung up before that
             os._exit(0)
-        import grader.runner.child.main  # noqa: F401
         from grader.runner import warmup
         from grader.runner.sandbox.confinement import choose
 
@@ -112,7 +111,9 @@ class _Server:
 
     def _be_child(self, parent: int, channel: int, output: int) -> None:
         from grader.runner.child.main import serve
+        from grader.runner.warmup import exercise
 
+        exercise()  # takes this child's first page faults while it is still a spare
         os.dup2(output, 1)
         os.dup2(output, 2)
         serve(channel, channel, output, lambda: self._confinement.apply(parent))

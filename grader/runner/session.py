@@ -83,12 +83,14 @@ class Session:
             self._first_case_step = self.link.steps
 
     def run(self, batch: Batch) -> Iterator[Outcome]:
-        if not batch.rooms:
-            return
+        for reply, room in zip(self.replies(batch), batch.rooms, strict=True):
+            yield decode_outcome(reply, room)
+
+    def replies(self, batch: Batch) -> Iterator[bytes]:
+        """As `run`, with each outcome still to be decoded."""
         try:
-            frames = self.link.exchange(batch.request, batch.rooms)
-            for frame, room in zip(frames, batch.rooms, strict=True):
-                yield decode_outcome(frame, room)
+            if batch.rooms:
+                yield from self.link.exchange(batch.request, batch.rooms)
         except wire.BadFrame:
             raise Stopped(Verdict.RTE, _GARBLED) from None
 
@@ -105,23 +107,27 @@ class Session:
         request["limits"] = {"cpu_seconds": cpu_seconds, "memory_mib": limits.memory_mib}
         try:
             (reply,) = self.link.exchange(wire.pack(request, [payload]), [_SMALL_ROOM])
-            if "refused" in reply.header:
-                raise Stopped(Verdict.CE, _text(reply.header, "refused"))
-            if "raised" in reply.header:
-                raise Stopped(Verdict.RTE, _text(reply.header, "text"))
+            header, _ = wire.unpack(reply)
+            if "refused" in header:
+                raise Stopped(Verdict.CE, _text(header, "refused"))
+            if "raised" in header:
+                raise Stopped(Verdict.RTE, _text(header, "text"))
         except wire.BadFrame:
             raise Stopped(Verdict.RTE, _GARBLED) from None
-        return reply.header
+        return header
 
 
-def decode_outcome(frame: wire.Frame, room: int) -> Outcome:
-    header = frame.header
-    if "value" not in header:
-        return Raised(_text(header, "raised"), _text(header, "text"))
-    changed = header.get("changed")
-    if changed is not None and type(changed) is not int:
-        raise wire.BadFrame
-    return Returned(wire.Decoder(frame.payload, room).value(header["value"]), changed)
+def decode_outcome(reply: bytes, room: int) -> Outcome:
+    try:
+        header, payload = wire.unpack(reply)
+        if "value" not in header:
+            return Raised(_text(header, "raised"), _text(header, "text"))
+        changed = header.get("changed")
+        if changed is not None and type(changed) is not int:
+            raise wire.BadFrame
+        return Returned(wire.Decoder(payload, room).value(header["value"]), changed)
+    except wire.BadFrame:
+        raise Stopped(Verdict.RTE, _GARBLED) from None
 
 
 def _text(header: dict[str, Any], key: str) -> str:

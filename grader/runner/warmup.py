@@ -11,6 +11,8 @@ import numpy as np
 import numpy.random
 import torch
 
+from grader.runner.child.main import rehearse
+
 
 def warm_up() -> None:
     torch.set_num_threads(1)
@@ -21,7 +23,8 @@ def warm_up() -> None:
     sys.path[:] = installation()
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
-    exercise()
+    for _ in range(12):  # enough for Python to specialise the code, which it does in place
+        exercise()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
 
 
@@ -32,6 +35,7 @@ def exercise() -> None:
     vector = torch.sigmoid(matrix[ids] @ matrix[0]) - 1.0
     matrix[0] -= 0.5 * (vector[:, None] * matrix).sum(0)
     matrix.index_add(0, ids, torch.outer(vector, vector)).numpy(force=True)
+    rehearse()
 
 
 def preload_optimizers() -> None:

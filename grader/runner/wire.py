@@ -8,8 +8,8 @@ shape, whether its bytes are in the payload]}`. The bytes follow in order, each 
 import json
 import math
 import struct
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ UNBOUNDED = (1 << 32) - 1
 _DEEPEST = 24
 _BYTES_PER_ITEM = 8  # a frame's room also bounds its items, which cost more once decoded
 _LONGEST_KEY = 200
+_CONTAINERS = (dict, list, tuple)
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _loads = json.JSONDecoder().decode
 
@@ -35,14 +36,18 @@ class TooLarge(Exception):
     """The value has more items than its frame has room for."""
 
 
-class Frame(NamedTuple):
-    header: dict[str, Any]
-    payload: bytearray
+def pack(header: dict[str, Any], chunks: Sequence[bytes] = ()) -> bytes:
+    text = _dumps(header).encode()
+    return b"".join((PREFIX.pack(len(text), sum(map(len, chunks))), text, *chunks))
 
 
-def pack(header: dict[str, Any], chunks: Iterable[bytes] = ()) -> bytes:
-    text, payload = _dumps(header).encode(), b"".join(chunks)
-    return b"".join((PREFIX.pack(len(text), len(payload)), text, payload))
+OUT_OF_MEMORY = pack({"out_of_memory": True})  # made while there is memory to make it
+
+
+def unpack(frame: bytes) -> tuple[dict[str, Any], bytes]:
+    """The header and the payload of a whole frame."""
+    middle = PREFIX.size + PREFIX.unpack_from(frame)[0]
+    return parse_header(frame[PREFIX.size : middle]), frame[middle:]
 
 
 def parse_header(text: bytes | bytearray) -> dict[str, Any]:
@@ -59,19 +64,17 @@ class FrameReader:
     def __init__(self) -> None:
         self.unread = bytearray()
 
-    def take(self, room: int) -> Frame | None:
+    def take(self, room: int) -> bytes | None:
         """The next frame if all of it is here. One that declares too much is refused at once."""
         unread = self.unread
         if len(unread) < PREFIX.size:
             return None
-        header_size, payload_size = PREFIX.unpack_from(unread)
-        middle = PREFIX.size + header_size
-        end = middle + payload_size
+        end: int = PREFIX.size + sum(PREFIX.unpack_from(unread))
         if end > room:
             raise BadFrame
         if len(unread) < end:
             return None
-        frame = Frame(parse_header(unread[PREFIX.size : middle]), unread[middle:end])
+        frame = bytes(memoryview(unread)[:end])
         del unread[:end]
         return frame
 
@@ -103,7 +106,7 @@ class Encoder:
             if self._bytes < 0:
                 raise TooLarge
             return value
-        if isinstance(value, dict | list | tuple):
+        if isinstance(value, _CONTAINERS):
             return self._container(value, within)
         if self._adopt:
             value = self._adopt(value, self._bytes)

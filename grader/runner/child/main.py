@@ -5,6 +5,7 @@ import linecache
 import os
 import random
 import sys
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from types import ModuleType
@@ -20,7 +21,6 @@ from grader.runner.child.output import Output
 from grader.runner.child.program import Program, Refused, Script
 from grader.runner.child.source import read_program
 
-_OUT_OF_MEMORY = wire.pack({"out_of_memory": True})  # made while there is memory to make it
 _TOO_LARGE = {"opaque": "something far larger than the answer"}
 _CASE_SEED = 0
 _VERSIONS = {
@@ -35,6 +35,19 @@ def serve(requests: int, replies: int, output: int, confine: Callable[[], bool])
         _Child(requests, replies, output).serve(confine)
     finally:
         os._exit(1)  # nothing of the submission's, such as an atexit handler, may run
+
+
+def rehearse() -> None:
+    """Go through a child's own steps, on nothing that matters."""
+    streams = sys.stdout, sys.stderr
+    program = b"import torch\ndef f(x, n):\n    return {'x': x[0] - n * x}"
+    calls = {"cases": [[[{"tensor": ["float64", [1, 1], True]}, 1], 1024]], "watch_inputs": False}
+    read_program(program, "", is_notebook=False, is_decoded=False).seen()
+    with open(os.devnull, "r+b") as null:
+        child = _Child(*[null.fileno()] * 3)
+        child._call = lambda x, _: {"x": x}
+        child._run(calls, bytearray(8))
+    sys.stdout, sys.stderr = streams
 
 
 class _Child:
@@ -65,7 +78,7 @@ class _Child:
                 self._requests.readinto(payload)
                 handlers[request["do"]](request, payload)
         except MemoryError:
-            self._reply(_OUT_OF_MEMORY)
+            self._reply(wire.OUT_OF_MEMORY)
 
     def _reply(self, frame: bytes) -> None:
         if os.getpid() != self._pid:  # an unconfined submission forked, and this is its copy
@@ -82,7 +95,7 @@ class _Child:
             frame = wire.pack({"refused": str(refusal)[: failures.LONGEST_TEXT]})
         except BaseException as error:
             if failures.is_out_of_memory(error):
-                frame = _OUT_OF_MEMORY
+                frame = wire.OUT_OF_MEMORY
             else:
                 text = failures.describe(error, confined=self._confined)
                 frame = wire.pack({"raised": type(error).__name__[:100], "text": text})
@@ -121,11 +134,15 @@ class _Child:
 
     def _run(self, request: dict[str, Any], payload: bytearray) -> None:
         decoder = wire.Decoder(payload, build=tensors.build)
+        calls: deque[tuple[list[Any], int, Any]] = deque()
+        # All first: taking turns with the submission's code, this runs at half the speed.
         for trees, room in request["cases"]:
             start = decoder.offset
             arguments = [decoder.value(tree) for tree in trees]
             as_sent = (trees, payload[start : decoder.offset]) if request["watch_inputs"] else None
-            self._attempt(self._answer, arguments, room, as_sent)
+            calls.append((arguments, room, as_sent))
+        while calls:
+            self._attempt(self._answer, *calls.popleft())
 
     def _answer(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
         _seed()
