@@ -54,11 +54,17 @@ class Trial:
         self._problem = problem
         self._rules = rules
         self._for_check = (rules.as_given(case.input), plain(case.expected))
-        self._mark_small = lru_cache(_REPLIES_KEPT)(self._mark_anew)
+        self._kept: dict[bytes, Mark] = {}
+        self._mark_recent = lru_cache(_REPLIES_KEPT)(self._mark_anew)
 
-    def mark_reply(self, reply: bytes) -> Mark:
-        """Raises `Stopped` if the reply is garbled."""
-        return (self._mark_small if len(reply) <= _SMALL_REPLY_BYTES else self._mark_anew)(reply)
+    def mark_reply(self, reply: bytes, *, keep: bool = False) -> Mark:
+        """Raises `Stopped` if the reply is garbled. `keep` is for one that will come again."""
+        if len(reply) > _SMALL_REPLY_BYTES:
+            return self._mark_anew(reply)
+        mark = self._kept.get(reply) or self._mark_recent(reply)
+        if keep:
+            self._kept[reply] = mark
+        return mark
 
     def _mark_anew(self, reply: bytes) -> Mark:
         return self.mark(decode_outcome(reply, self.call[1]))

@@ -20,7 +20,7 @@ from grader.runner.session import Batch
 from grader.values import size
 
 _LARGE = 10_000  # items; to keep every form's result for such a fresh case costs too much memory
-_ROUNDS_BEFORE_ALL = 8  # a judge that has needed this many is busy: one whole run is cheaper
+_ROUNDS_BEFORE_ALL = 4  # a judge that has needed this many is busy: one whole run is cheaper
 _CHILDREN_AT_ONCE = min(os.cpu_count() or 1, 4)
 
 
@@ -138,7 +138,7 @@ class Mistakes:
                 try:
                     replies = session.replies(batches[missing])
                     for index, reply in zip(missing, replies, strict=True):
-                        form.marks[index] = self._trials[index].mark_reply(reply)
+                        form.marks[index] = self._trials[index].mark_reply(reply, keep=True)
                 except Stopped as stop:  # a form that loops or crashes is not worth another wait
                     form.marks = dict.fromkeys(range(len(self._trials)), Mark(stop.verdict))
                     return

@@ -117,6 +117,12 @@ WRITTEN = {
 EDITED = {
     "answer": (CASES, '"expected": [3.0', '"expected": [3.1', "not the reference's"),
     "constraint": (CASES, "[[1.0, 2.0", '[["inf", 2.0', "x must be finite"),
+    "unlucky-seed": (
+        f"testcases/{SLUG}/generate.py",
+        "    for _ in range(3):",
+        "    assert rng.random() > 0.08\n    for _ in range(3):",
+        "fresh() failed",
+    ),
     "schema": (f"problem/{SLUG}/problem.toml", "points", "pints", "pints"),
     "statement": (f"problem/{SLUG}/statement.md", "result = [3", "result = [4", "example-1"),
 }

@@ -19,6 +19,7 @@ from grader.report import Report, Verdict
 from grader.suite import Suite
 
 TOLERANCE_SHARE = 0.1  # that a right solution may use
+_SEEDS_DRAWN = 50
 _PRINTED_ERROR = 1e-6  # a statement rounds to six decimals, or six digits after the first
 
 Progress = Callable[[str], None]
@@ -134,6 +135,12 @@ def _check_solutions(
             if fault := _check_right(problem, file, grade(suite, file), record, seed):
                 proof.faults.append(fault)
                 del right[file]  # once is enough to say so
+
+    if problem.generator.exists():
+        # A seed on which `fresh` fails is a judge error for a whole class, and a draw is cheap.
+        for seed in range(max(seeds) + 1, _SEEDS_DRAWN + 1):
+            progress(f"fresh cases, seed {seed}")
+            oracle.draw(judge.pool, problem, material.rules, "fresh", seed)
 
     proof.groups = list(dict.fromkeys(trial.case.group for trial in material.stored))
     proof.fresh = sum(trial.fresh for trial in suite.trials)

@@ -21,7 +21,7 @@ MOST_THREADS = 512
 _TICK_SECONDS = 0.02
 # To be woken for each reply costs both sides more than a small case does. So while more than a few
 # are due, the judge sleeps for about as long as they must take.
-_FEW = 8
+_FEW = 4
 _QUICK_CASE_SECONDS = 1e-4
 _CHUNK_BYTES = 1 << 18
 _NEAR_THE_MEMORY_LIMIT = 0.85  # a crash this close to it is a failed allocation
