@@ -51,7 +51,7 @@ def test_hidden_inputs_arrive_only_after_every_shown_answer(judge):
 
 def test_a_thread_cannot_print_a_hidden_input_into_a_shown_case(judge):
     source = sgns(
-        "sizes.append(len(W_in))\nreturn None",
+        "sizes.append(len(W_in))\ntime.sleep(0.2 * (len(W_in) >= 500))",
         top="""
         import threading
         sizes = [0]
