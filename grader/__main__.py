@@ -11,7 +11,8 @@ def main() -> None:
     from grader.runner import launch
 
     try:
-        if launch.CAN_FORK and any(a.lower().endswith((".py", ".ipynb")) for a in sys.argv[1:]):
+        has_file = any(word.lower().endswith((".py", ".ipynb")) for word in sys.argv[1:])
+        if launch.CAN_FORK and (has_file or sys.argv[1:2] == ["batch"]):
             launch.early.append(launch.ServerProcess())
         from grader.cli import command
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import numpy.random
 import torch
+import torch.nn.functional as F
 
 from grader.runner.child.main import rehearse
 
@@ -23,18 +24,29 @@ def warm_up() -> None:
     sys.path[:] = installation()
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
+    _use_common_operations()
     for _ in range(12):  # enough for Python to specialise the code, which it does in place
         exercise()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
 
 
+def _use_common_operations() -> None:
+    """Each sets itself up on its first use. Never `backward()`: it breaks later forks."""
+    x, ids = torch.ones(2, 2, dtype=torch.float64), torch.tensor([0, 1])
+    for name in ("abs", "detach", "exp", "log", "mean", "neg", "sqrt", "squeeze", "sum", "tolist"):
+        getattr(x, name)()
+    for function in (torch.zeros_like, torch.exp, torch.log, F.softplus, F.logsigmoid):
+        function(x)
+    x[0] = torch.dot(x[0], x[1]) * x[0] @ x + 1 / x[0, 0].item() - x[1]
+    x[ids] += torch.where(x > 0, x / 2, x.T @ x).logsumexp(0).unsqueeze(0)
+    x.index_add_(0, torch.cat([ids]), torch.stack(list(x)), alpha=-1.0)
+
+
 def exercise() -> None:
-    """Pay for the first use of common operations. Never `backward()`: it breaks later forks."""
+    """A little of what every child does."""
     matrix = torch.from_numpy(np.ones((2, 2))).clone()
-    ids = torch.cat([torch.tensor([0]), torch.tensor([1])])
-    vector = torch.sigmoid(matrix[ids] @ matrix[0]) - 1.0
-    matrix[0] -= 0.5 * (vector[:, None] * matrix).sum(0)
-    matrix.index_add(0, ids, torch.outer(vector, vector)).numpy(force=True)
+    vector = torch.sigmoid(matrix[torch.tensor([0, 1])] @ matrix[0]) - 1.0
+    matrix[0] -= 0.5 * torch.outer(vector, vector).sum(0)
     rehearse()
 
 
