@@ -1,6 +1,6 @@
 """One right file through tensorgrade, evalplus and otter-grader, on the same cases.
 
-Needs `pip install evalplus otter-grader ipykernel`. Each grader first shows that it rejects a wrong file.
+Needs `pip install evalplus otter-grader ipykernel`. Each must first reject a wrong file.
 """
 
 import json

@@ -1,6 +1,11 @@
 """The pack format carries every type, default, tolerance and driver that it promises."""
 
+import random
+
+import numpy as np
 import pytest
+import torch
+from support import sgns
 
 from grader.authoring.cases import regenerate, write
 
@@ -95,6 +100,19 @@ def test_verdict(everything, old, new, passed, mistake):
     report = everything.grade(RIGHT.replace(old, new) if old else RIGHT)
     assert (report.passed, report.diagnosis and report.diagnosis.id) == (passed, mistake)
     assert report.verdict == ("AC" if passed == 2 else "WA")
+
+
+@pytest.mark.parametrize("draws", [0, 310])
+def test_each_case_starts_from_the_same_random_state(judge, draws):
+    source = f"""
+        noise = random.gauss(0, 1), np.random.randn(), torch.rand(()).item()
+        [(random.random(), np.random.rand()) for _ in range({draws})]
+        raise ValueError(noise)
+    """
+    report = judge.grade(sgns(source, top="import random, numpy as np\nrandom.seed(5)"))
+    torch_first = torch.rand((), generator=torch.Generator().manual_seed(0)).item()
+    first = random.Random(0).gauss(0, 1), np.random.RandomState(0).randn(), torch_first
+    assert {case.message.splitlines()[0] for case in report.cases} == {f"ValueError: {first}"}
 
 
 def add_mistake(judge, name, source):

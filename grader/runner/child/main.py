@@ -3,7 +3,6 @@
 import gc
 import linecache
 import os
-import random
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -19,10 +18,10 @@ from grader.runner.child import failures, tensors
 from grader.runner.child.limits import ResourceLimits
 from grader.runner.child.output import Output
 from grader.runner.child.program import Program, Refused, Script
+from grader.runner.child.seeding import seed
 from grader.runner.child.source import read_program
 
 _TOO_LARGE = {"opaque": "something far larger than the answer"}
-_CASE_SEED = 0
 _VERSIONS = {
     "python": sys.version.split()[0],
     "torch": str(torch.__version__),
@@ -115,7 +114,7 @@ class _Child:
             # One child may load several of the pack's files in turn.
             torch.set_default_dtype(torch.float32)
             torch.set_grad_enabled(True)
-            _seed()
+            seed()
             helpers = {
                 name: _execute(name, Script(text, filename), ())
                 for name, (filename, text) in request["helpers"].items()
@@ -145,7 +144,7 @@ class _Child:
             self._attempt(self._answer, *calls.popleft())
 
     def _answer(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
-        _seed()
+        seed()
         result = self._call(*arguments)
         changed = tensors.first_changed(arguments, *as_sent) if as_sent else None
         encoder = wire.Encoder(room, tensors.adopt)
@@ -168,9 +167,3 @@ def _execute(name: str, program: Program, needed: Any) -> ModuleType:
             failures.own_files.add(filename)
         exec(code, vars(module))
     return module
-
-
-def _seed() -> None:
-    torch.default_generator.manual_seed(_CASE_SEED)
-    np.random.seed(_CASE_SEED)
-    random.seed(_CASE_SEED)
