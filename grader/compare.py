@@ -168,6 +168,8 @@ def _wrong_type(path: Path, found: Value, wanted: str) -> Mismatch:
         words = _KINDS[found.kind]
     else:
         words = "None" if found is None else f"a Python {type(found).__name__}"
+    if words.endswith(" tensor") and isinstance(found, Opaque):
+        wanted = wanted.replace("a torch tensor", "a dense tensor on the CPU")
     hint = " Does the function return its result?" if found is None and not path else ""
     return Mismatch("wrong-type", f"{_subject(path)} is {words}, but should be {wanted}.{hint}")
 
@@ -185,5 +187,6 @@ def tell_apart(first: Any, second: Any) -> tuple[str, str]:
     """Two values, with enough digits to show where they differ."""
     if not isinstance(first, float) or not isinstance(second, float):
         return f"{first!r:.80}", f"{second!r:.80}"
-    digits = next((n for n in range(5, 16) if f"{first:.{n}g}" != f"{second:.{n}g}"), 16) + 1
+    differ = [n for n in range(5, 18) if f"{first:.{n}g}" != f"{second:.{n}g}"]
+    digits = differ[1] if len(differ) > 1 else 17
     return f"{first:.{digits}g}", f"{second:.{digits}g}"

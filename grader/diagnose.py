@@ -19,7 +19,8 @@ BUILT_IN = {
     "wrong-dtype": "A result has the wrong dtype. A tensor that you create takes torch's default "
     "unless you give it one, and a conversion on the way changes it too.",
     "wrong-shape": "A result has the wrong shape. Follow the shape through each step, above all "
-    "where a size is 1 or two sizes are equal.",
+    "where a size is 1 or two sizes are equal. If a length depends on which items you keep, check "
+    "your bounds.",
     "not-finite": "A result holds NaN or an infinity where a number is expected. Look for an "
     "exponential that overflows, a logarithm of zero, or zero divided by zero.",
     "precision-lost": "The numbers are close, but not close enough. Look for a step done in lower "

@@ -203,7 +203,8 @@ class Judge:
         missing = [name for name in found[0].functions if name not in defined] if found else wanted
         if missing:
             others = [name for name in seen if name not in defined]
-            raise Stopped(Verdict.CE, detect.explain_missing(missing, others))
+            needs_all = bool(found) or len(problems) == 1
+            raise Stopped(Verdict.CE, detect.explain_missing(missing, others, needs_all=needs_all))
         return found[0]
 
     def _limits(self, problems: Sequence[Problem]) -> Limits:

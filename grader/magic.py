@@ -7,6 +7,7 @@ import re
 import shlex
 import warnings
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 import click
@@ -42,6 +43,7 @@ class Grading:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self._judges: dict[Path | None, Judge] = {}
+        self._failed_at: dict[int, int] = {}  # the line at which a cell stopped, by its number
 
     def load(self) -> None:
         self._judge(None)  # it imports torch while the learner writes
@@ -65,7 +67,14 @@ class Grading:
         self._shell.run_cell(f"%%grade {line}\n{cell}")
 
     def _after_cell(self, result: Any) -> None:
-        if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
+        if result is None:
+            return
+        if (error := result.error_in_exec) and result.info.store_history:
+            lines = (
+                n for f, n in walk_tb(error.__traceback__) if f.f_globals is self._shell.user_ns
+            )
+            self._failed_at[len(self._shell.history_manager.input_hist_raw) - 1] = next(lines, 1)
+        if isinstance(error, KeyboardInterrupt):
             return
         cell = result.info.raw_cell
         if not (magic := _FIRST_LINE.match(cell)):
@@ -96,10 +105,18 @@ class Grading:
         found = detect.candidates(judge.pack.problems, self._defined(cell))
         if slug is None and len(found) == 1:
             slug = found[0].slug
-        # A cell that did not parse never ran. A blank keeps the others' numbers.
-        cells = [code if slug and self._parse(code) else "" for code in earlier]
+        cells = [self._as_run(n, code) if slug else "" for n, code in enumerate(earlier, start=1)]
         notebook = {"cells": [{"cell_type": "code", "source": code} for code in (*cells, cell)]}
         return judge.grade(json.dumps(notebook), slug, filename="notebook", examples=examples)
+
+    def _as_run(self, number: int, cell: str) -> str:
+        """The statements of an earlier cell that the kernel got through."""
+        if not (tree := self._parse(cell)):
+            return ""
+        if number not in self._failed_at:
+            return cell
+        done = (node for node in tree.body if (node.end_lineno or 0) < self._failed_at[number])
+        return ast.unparse(ast.Module(list(done), []))
 
     def _judge(self, pack: Path | None) -> Judge:
         if pack not in self._judges:

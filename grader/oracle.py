@@ -1,5 +1,6 @@
 """Run a pack's generator and reference, each in a child of its own."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,11 +23,12 @@ Draw = Literal["stored", "fresh"]
 DRAWS: tuple[Draw, ...] = ("stored", "fresh")
 
 _GENERATOR_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
+_MOST_CASES = 10_000
 _GENERATOR_DRIVER = Source(
-    b"import copy, numpy\n"
+    b"import copy, itertools, numpy\n"
     b"def run(generator, name, seed):\n"
     b"    cases = getattr(generator, name)(numpy.random.default_rng(seed))\n"
-    b"    return [copy.deepcopy(case) for case in cases]\n",
+    b"    return [copy.deepcopy(c) for c in itertools.islice(cases, %d)]\n" % (_MOST_CASES + 1),
     "<tensorgrade>",
 )
 
@@ -36,7 +38,11 @@ def source_of(file: PackFile) -> Source:
 
 
 def driver_of(problem: Problem) -> dict[str, Source]:
-    return {"driver": source_of(problem.driver)} if problem.driver.exists() else {}
+    if not problem.driver.exists():
+        return {}
+    if not re.search(r"^(def\s+)?run\b", problem.driver.text(), re.MULTILINE):
+        raise problem.driver.error("defines no function called run")
+    return {"driver": source_of(problem.driver)}
 
 
 def load_pack_file(
@@ -67,6 +73,8 @@ def draw(pool: Pool, problem: Problem, rules: Rules, which: Draw, seed: int) -> 
         outcomes = session.run(Batch.pack([(call, UNBOUNDED)], watch_inputs=False))
         yielded = _value(outcomes, file, f"{which}() failed", f"With the seed {seed}")
 
+    if isinstance(yielded, list) and len(yielded) > _MOST_CASES:
+        raise file.error(f"{which}() yields more than {_MOST_CASES:,} cases")
     cases: list[Case] = []
     uses: Counter[str] = Counter()
     for item in yielded if isinstance(yielded, list) else [yielded]:

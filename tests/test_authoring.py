@@ -9,12 +9,15 @@ from pathlib import Path
 import pytest
 from support import ROOT, grade
 
+from grader import PackError
 from grader.authoring.cases import regenerate, write
 from grader.authoring.verify import verify
 
 SLUG = "row-means"
 CASES = f"testcases/{SLUG}/cases.json"
 SOLUTIONS = f"solutions/{SLUG}"
+GENERATOR = f"testcases/{SLUG}/generate.py"
+FRESH = "rng.normal(size=rng.integers(20, 60, size=2))"
 HEAD = "import torch\ndef row_means(x):\n    return "
 
 
@@ -111,6 +114,8 @@ WRITTEN = {
         f'"""A cap."""\n{HEAD}x[:, :15].mean(1)',
         "passes every stored case",
     ),
+    "starters-arguments": (f"problem/{SLUG}/starter.py", "def row_means(y): ...", "(x)"),
+    "misnamed": (f"testcases/{SLUG}/rule.py", "", "never used"),
     "no-docstring": (f"{SOLUTIONS}/wrong/zero.py", f"{HEAD}x.sum(1) * 0", "no docstring"),
     "twins": (f"{SOLUTIONS}/wrong/sum.py", f'"""A sum."""\n{HEAD}x.sum(1)', "behaves like"),
 }
@@ -122,6 +127,24 @@ EDITED = {
         "    for _ in range(3):",
         "    assert rng.random() > 0.08\n    for _ in range(3):",
         "fresh() failed",
+    ),
+    "fixed-fresh": (
+        GENERATOR,
+        FRESH,
+        FRESH.replace("rng", "__import__('numpy').random.default_rng(0)"),
+        "alike",
+    ),
+    "loose-fresh": (
+        GENERATOR,
+        FRESH,
+        FRESH.replace("rng", "__import__('numpy').random.default_rng()"),
+        "one seed",
+    ),
+    "endless-fresh": (
+        GENERATOR,
+        FRESH,
+        "[[1]]}\n    while 1: yield 'random', 'a', {'x': 1",
+        "10,000",
     ),
     "schema": (f"problem/{SLUG}/problem.toml", "points", "pints", "pints"),
     "statement": (f"problem/{SLUG}/statement.md", "result = [3", "result = [4", "example-1"),
@@ -139,13 +162,40 @@ def test_verify_names_the_file_and_the_cause(pack, judge_of, name):
     assert any(fault.startswith(file) and cause in fault for fault in faults), faults
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "body", "cause"),
+    [
+        ('"float64 [N]"', '"float32 [N]"', "(x): return x.mean(1).float()", "finer than float32"),
+        ("points", "points", "(x): return x.mean(1) + (0, float('nan'))[len(x) == 1]", "NaN"),
+        (
+            '"float64 [N, D]" },',
+            '"float64 [N, D]" }, { name = "k", type = "float", default = 2 },',
+            "(x, k=1): return x.mean(1) * k",
+            "its default",
+        ),
+    ],
+)
+def test_verify_refuses_answers_that_right_code_would_miss(pack, judge_of, old, new, body, cause):
+    replace(pack / f"problem/{SLUG}/problem.toml", old, new)
+    (pack / SOLUTIONS / "reference.py").write_text(f"def row_means{body}")
+    rewrite_cases(judge := judge_of(pack))
+    assert any(cause in str(fault) for fault in verify(judge_of(pack), SLUG, [1], print).faults)
+    assert judge.grade(f"def row_means{body}").verdict == "AC"
+
+
+def test_a_missing_generator_erases_no_case(pack, judge_of):
+    (pack / GENERATOR).unlink()
+    with pytest.raises(PackError, match="is missing"):
+        rewrite_cases(judge_of(pack))
+
+
 def test_stress_finds_a_case_that_verify_then_wants(pack, judge_of):
     rare = pack / SOLUTIONS / "wrong/cap.py"
     rare.write_text(WRITTEN["wrong-only-when-large"][1])
     assert grade("verify", "--seeds", 1, cwd=pack).returncode == 1
 
-    done = grade("stress", rare, "--budget", 1, "--seed", 1, cwd=pack)
-    assert done.returncode == 1
+    done = grade("stress", rare, "--budget", 1, cwd=pack, env={"TENSORGRADE_SEED": "987654321"})
+    assert done.returncode == 1 and "9876543" not in done.stdout + done.stderr
     edit_cases(pack, lambda cases: cases.append(json.loads(done.stdout)))
     assert not verify(judge_of(pack), SLUG, [1], print).faults
 

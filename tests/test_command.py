@@ -12,6 +12,7 @@ import pytest
 from support import GRADE, RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns
 
 from grader import schemas
+from grader.compare import tell_apart
 from grader.formats import text
 from grader.formats.statement import with_plain_maths
 
@@ -100,6 +101,11 @@ def test_maths_reads_as_text_and_code_is_left_alone():
     assert written == r"(1/N) ∑\_i y\_ic log p ≤ λ · a"
 
 
+def test_two_numbers_never_print_alike():
+    assert len(set(tell_apart(0.436376449, 0.4363764524))) == 2
+    assert len(set(tell_apart(1.0, 1 + 2e-16))) == 2
+
+
 def test_start_never_overwrites(tmp_path):
     assert grade("start", "sgns-step", cwd=tmp_path).returncode == 0
     draft = tmp_path / "sgns-step.py"
@@ -136,21 +142,31 @@ def test_watch_grades_every_kind_of_save(tmp_path):
         time.sleep(0.1)
         file.write_text(source)
 
+    def after_a_loop(source):
+        file.write_text(sgns("while True: pass"))
+        time.sleep(0.3)
+        file.write_text(source)
+
     file.write_text("def (")
     with subprocess.Popen(
-        [GRADE, file, "--watch", "--format", "json"],
+        [GRADE, file, "--watch", "--format", "json", "--time-limit", "1000"],
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as command:
         verdicts = [json.loads(command.stdout.readline())["verdict"]]
-        saves = [(file.write_text, RIGHT), (by_renaming, WRONG), (by_moving_away, RIGHT)]
+        saves = [
+            (file.write_text, RIGHT),
+            (by_renaming, WRONG),
+            (by_moving_away, RIGHT),
+            (after_a_loop, WRONG),
+        ]
         for save, source in saves:
             save(source)
             verdicts.append(json.loads(command.stdout.readline())["verdict"])
         command.send_signal(signal.SIGINT)
         assert command.stdout.read() == b""
-    assert (verdicts, command.returncode) == (["CE", "AC", "WA", "AC"], 130)
+    assert (verdicts, command.returncode) == (["CE", "AC", "WA", "AC", "WA"], 130)
 
 
 def test_the_judge_imports_no_torch():

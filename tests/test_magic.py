@@ -65,6 +65,12 @@ def test_the_feedback_is_the_pages(run, judge):
     assert "Mistake: repeats-overwritten" in ran.feedback()
 
 
+def test_what_the_kernel_did_not_get_through_does_not_count(run):
+    assert run("UNIT = 1\n%time 0\nUNIT = open('absent')\nUNIT = 2").status == "error"
+    assert run("def fail():\n    1 / 0\n\nfail()\nUNIT = 3").status == "error"
+    assert "Accepted" in run("%%grade\n" + RIGHT.replace("- 1", "- UNIT")).feedback()
+
+
 def test_the_cell_runs_as_usual_too(run):
     rest = "import asyncio\nawait asyncio.sleep(0)\nprint('once')\nmark = 6\nmark * 7"
     ran = run(f"%%grade\n{RIGHT}\n{rest}")

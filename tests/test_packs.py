@@ -62,6 +62,14 @@ def test_files_as_editors_save_them(pack, judge_of, judge):
     assert (report.verdict, report.total) == ("AC", judge.grade(RIGHT).total)
 
 
+def test_a_print_in_the_rules_stays_out_of_stdout(pack, judge_of, capsys):
+    with (pack / RULES).open("a") as rules:
+        rules.write("def check(inputs, expected, actual): print('trace')")
+    assert judge_of(pack).grade(RIGHT).verdict == "AC"
+    printed = capsys.readouterr()
+    assert printed.out == "" and "trace" in printed.err
+
+
 def test_stored_cases_alone(pack, judge_of):
     for file in (GENERATOR, REFERENCE):
         (pack / file).unlink()

@@ -283,3 +283,8 @@ def test_the_student_pack_holds_shown_cases_alone_and_grades(secret_pack, tmp_pa
     assert grade(*again, cwd=tmp_path).returncode == 2
     assert grade(*again, "--output", "more", cwd=tmp_path).returncode == 0
     assert (tmp_path / "more/testcases/sgns-step/rules.py").exists()
+
+
+def test_a_misnamed_file_costs_no_attempt(tmp_path):
+    run = grade(tmp_path / "submission.py", "--format", "prairielearn")
+    assert json.loads(run.stdout)["gradable"] is False and "no file called" in run.stdout

@@ -47,6 +47,9 @@ def regenerate(judge: Judge, problem: Problem) -> Written:
     drawn = []
     if problem.generator.exists():
         drawn = oracle.draw(judge.pool, problem, rules, "stored", problem.seed)
+    elif len(by_hand) < len(entries):
+        advice = 'Restore it, or take "generated" off the cases that you want to keep.'
+        raise problem.generator.error("is missing, and stored cases came from it", advice)
     for name, count in Counter(case.name for case in drawn).items():
         if count > 1:
             raise problem.generator.error(f"two cases are called {name}")

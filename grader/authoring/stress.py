@@ -1,5 +1,6 @@
 """Draw cases until a file disagrees with the reference, then look for a smaller one."""
 
+import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from grader import oracle
 from grader.errors import GraderError
 from grader.judge import Judge
 from grader.pack.cases import Case
-from grader.pack.problem import Problem
+from grader.pack.problem import EXAMPLES, Problem
 from grader.report import Verdict
 from grader.values import size
 
@@ -50,10 +51,17 @@ def stress(
             results = zip(suite.trials, report.cases, strict=False)
             if failures := [(trial, result) for trial, result in results if result.failed]:
                 trial, result = min(failures, key=lambda failure: failure[0].input_size)
-                search.case = replace(trial.case, name=f"stress-{seed}")
+                search.case = _for_keeping(problem, trial.case)
                 search.message = result.message
         progress(f"{search.tried} cases" + ", looking for a smaller one" * bool(search.case))
         rounds_left -= bool(search.case)
         if not rounds_left or time.monotonic() >= deadline:
             break
     return search
+
+
+def _for_keeping(problem: Problem, case: Case) -> Case:
+    """Its name must not tell the seed, and the statement would have to print an example."""
+    others = (name for name in problem.groups if name != EXAMPLES)
+    group = next(others, EXAMPLES) if case.group == EXAMPLES else case.group
+    return replace(case, name=f"stress-{secrets.token_hex(3)}", group=group)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader import oracle
+from grader.authoring import slips
 from grader.authoring.cases import distance, nearly_equal, regenerate
 from grader.compare import Expectation, Mismatch
 from grader.errors import PackError
@@ -19,7 +20,6 @@ from grader.report import Report, Verdict
 from grader.suite import Suite
 
 TOLERANCE_SHARE = 0.1  # that a right solution may use
-_SEEDS_DRAWN = 50
 _PRINTED_ERROR = 1e-6  # a statement rounds to six decimals, or six digits after the first
 
 Progress = Callable[[str], None]
@@ -56,6 +56,10 @@ def verify(judge: Judge, slug: str, seeds: Sequence[int], progress: Progress) ->
         problem = judge.pack.problem(slug)
         progress("stored cases")
         proof.faults += _check_files(judge, problem)
+        proof.faults = proof.faults or list(slips.in_files(judge, problem))
+        if problem.generator.exists():
+            progress("fresh cases")
+            proof.faults += slips.in_fresh_cases(judge, problem)
         if not proof.faults:  # or every solution would fail for the same cause
             _check_solutions(judge, problem, seeds, proof, progress)
     except PackError as fault:
@@ -135,12 +139,6 @@ def _check_solutions(
             if fault := _check_right(problem, file, grade(suite, file), record, seed):
                 proof.faults.append(fault)
                 del right[file]  # once is enough to say so
-
-    if problem.generator.exists():
-        # A seed on which `fresh` fails is a judge error for a whole class, and a draw is cheap.
-        for seed in range(max(seeds) + 1, _SEEDS_DRAWN + 1):
-            progress(f"fresh cases, seed {seed}")
-            oracle.draw(judge.pool, problem, material.rules, "fresh", seed)
 
     proof.groups = list(dict.fromkeys(trial.case.group for trial in material.stored))
     proof.fresh = sum(trial.fresh for trial in suite.trials)

@@ -23,6 +23,7 @@ COLUMNS = (
     "score",
     "passed",
     "total",
+    "partial",
     "mistake",
     "failing_groups",
     "message",
@@ -59,7 +60,7 @@ def _cells(report: Report) -> Row:
     }
     if report.verdict is not Verdict.JE:  # left empty, since it is not the student's zero
         cells |= {"points": rounded(report.score * report.points), "score": rounded(report.score)}
-        cells |= {"passed": report.passed, "total": report.total}
+        cells |= {"passed": report.passed, "total": report.total, "partial": report.partial}
     return cells
 
 

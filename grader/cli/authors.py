@@ -132,7 +132,8 @@ def verify(slug: str | None, seeds: int, pack: Path | None) -> None:
 @click.option(
     "--budget", type=common.Seconds(), default=10, show_default=True, help="How long to search."
 )
-@common.seed_option
+# Not from the environment: a case drawn with a course's seed is one of its hidden cases.
+@common.seed_setting(envvar=None, help="The first seed to draw with. Random unless given.")
 @common.pack_option
 def stress(
     file: Path, problem: str | None, budget: float, seed: int | None, pack: Path | None

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import common
-from grader.cli.saves import each_save
+from grader.cli.saves import on_each_save
 from grader.errors import GraderError, UnknownProblem
 from grader.formats.terminal import inert, one_line
 from grader.report import Report, Verdict
@@ -71,34 +72,37 @@ def grade_file(
         raise click.UsageError(f"--format {form} gives a grade, which --examples cannot earn.")
     if watch and form in _PLATFORMS:
         raise click.UsageError(f"--watch cannot be used with --format {form}.")
+    if form in _SCORING_PLATFORMS and not file.is_file():  # the student misnamed it
+        missing = Report(verdict=Verdict.CE, message=f"There is no file called {file.name}.")
+        _show([missing], form, full=full, examples=examples, as_list=False)
+        sys.exit(common.Exit.NOT_ACCEPTED)
     _check_exists(file)
     source = common.read_submission(file)
 
     from grader.judge import Judge
 
-    def grade_and_show(judge: Judge, source: bytes) -> list[Report]:
+    def grade(source: bytes) -> list[Report]:
         slugs = [step.slug for step in judge.pack.track(track)] if track else [problem]
-        graded = [
-            judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs
-        ]
-        _show(graded, form, full=full, examples=examples, as_list=bool(track))
-        if form == "text" and pack is None and graded[0].problem is None:
-            _suggest_own_pack(judge)
-        return graded
+        return [judge.grade(source, slug, filename=file.name, examples=examples) for slug in slugs]
 
+    show = partial(_show, form=form, full=full, examples=examples, as_list=bool(track))
     # A platform runs other people's code.
     sandbox: Sandbox = "off" if no_sandbox else "require" if form in _PLATFORMS else "auto"
     try:
         with Judge(pack, seed=seed, time_limit=time_limit, sandbox=sandbox) as judge:
             if watch:
-                _watch(judge, file, grade_and_show)
-            graded = grade_and_show(judge, source)
+                _watch(judge, file, grade, show)
+            show(graded := grade(source))
+            if form in _PLATFORMS and seed is None:
+                click.echo(f"Seed: {judge.seed}. Give --seed to grade a class alike.", err=True)
+            if form == "text" and pack is None and graded[0].problem is None:
+                _suggest_own_pack(judge)
     except GraderError as error:
         if form not in _PLATFORMS or isinstance(error, UnknownProblem):
             raise
         # The platform still needs its document, to tell the student that this is no zero.
         graded = [Report(verdict=Verdict.JE, message=str(error), detail=error.detail)]
-        _show(graded, form, full=full, examples=examples, as_list=bool(track))
+        show(graded)
     sys.exit(common.exit_status(graded))
 
 
@@ -122,12 +126,16 @@ def _show(graded: list[Report], form: str, *, full: bool, examples: bool, as_lis
 
 
 def _watch(
-    judge: "Judge", file: Path, grade_and_show: Callable[["Judge", bytes], list[Report]]
+    judge: "Judge",
+    file: Path,
+    grade: Callable[[bytes], list[Report]],
+    show: Callable[[list[Report]], None],
 ) -> None:
     """Until Ctrl-C."""
-    for source in each_save(file):
+    for graded in on_each_save(file, grade):
         click.clear()  # on a terminal alone
-        for report in grade_and_show(judge, source):
+        show(graded)
+        for report in graded:
             if report.problem and report.verdict is not Verdict.JE:
                 judge.prepare(report.problem)
         watching = f"Watching {one_line(str(file))}. Save it to grade again, or press Ctrl-C."
@@ -145,5 +153,6 @@ def _check_exists(file: Path) -> None:
         root = click.get_current_context().find_root().command
         commands = list(root.commands) if isinstance(root, click.Group) else []
         near = get_close_matches(str(file), commands, n=1)
+        near = [one_line(f"{file}.py")] if Path(f"{file}.py").is_file() else near
         advice = f" Did you mean `grade {near[0]}`?" if near else ""
         raise click.UsageError(f"There is no file called {one_line(str(file))}.{advice}")

@@ -89,7 +89,8 @@ def _likeness(file: Submission, problem: Problem) -> int:
     """A search of the bytes, since only a child may parse them."""
     data = file.source.encode() if isinstance(file.source, str) else file.source
     marks = (lead + name for name in problem.functions for lead in ("", "def ", "class "))
-    return sum(mark.encode() in data for mark in marks)
+    count = sum(mark.encode() in data for mark in marks)
+    return count and 2 * count - (b"NotImplementedError" in data)  # as a starter does
 
 
 def _best(judge: Judge, problem: Problem, files: Sequence[Submission], notes: list[str]) -> Report:
@@ -107,6 +108,8 @@ def _best(judge: Judge, problem: Problem, files: Sequence[Submission], notes: li
         if tried[-1][0].verdict is Verdict.AC:
             break
     report, file = max(tried, key=lambda pair: _merit(pair[0]))
+    if len(files) == MOST_TRIED and report.verdict is not Verdict.AC:
+        notes.append(f"{problem.title}: only {MOST_TRIED} files are tried. Leave drafts out.")
     if report.total:
         best = f", the best of {', '.join(str(f.id) for f in files)}" if len(files) > 1 else ""
         notes.append(f"{problem.title}: graded {file.id}{best}.")

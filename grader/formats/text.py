@@ -64,6 +64,8 @@ def render_all(reports: Sequence[Report], width: int = WIDTH, *, every_case: boo
         return render(reports[0], width, every_case=every_case)
     earned = sum(report.score * report.points for report in reports)
     total = Text(f"{earned:.4g} of {sum(report.points for report in reports):g} points", "bold")
+    if any(report.partial for report in reports):
+        total.append(", on only some of the cases", "not bold")
     told = [report for report in reports if every_case or report.verdict is not Verdict.AC]
     pages = [render(report, width, every_case=every_case) for report in told]
     return Text("\n\n").join([*pages, Text("\n").join([*map(heading, reports), total])])
@@ -119,6 +121,11 @@ class _Page:
         cells = list(islice(wrong_cells(evidence), _MOST_CELLS + 1))
         if not cells:
             self.block(case.message, indent=4)
+            if case.verdict is Verdict.WA and isinstance(evidence.actual, list):
+                self.add(
+                    f"expected  {_shortened(written(evidence.expected, 6))}", indent=4, hang=10
+                )
+                self.add(f"yours     {_shortened(written(evidence.actual, 6))}", indent=4, hang=10)
             return
         self.lines.append(Text())
         rows = [_columns(cell) for cell in cells[:_MOST_CELLS]]

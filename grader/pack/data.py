@@ -54,6 +54,8 @@ def _scalar(name: str, data: Any, path: Path) -> Value:
         return data
     if name == "int" and type(data) is int:
         return data
+    if isinstance(data, str) and data not in _NON_FINITE:
+        raise DataError(path, f"must be of type {name}, not a string")
     number = _numbers(data, _SCALAR_DTYPES[name], path)
     if number.ndim:
         raise DataError(path, f"must be a single {name}")

@@ -25,7 +25,7 @@ def explain_several(found: Sequence[Problem]) -> str:
     return f"The file answers several problems: {listed}. Say which to grade, with --problem."
 
 
-def explain_missing(wanted: Sequence[str], seen: Sequence[str]) -> str:
+def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bool) -> str:
     """Why none of `wanted` was found. `seen` is every function and class, nested ones too."""
     for name in wanted:
         if name in seen:
@@ -40,5 +40,7 @@ def explain_missing(wanted: Sequence[str], seen: Sequence[str]) -> str:
     if likeness >= _NEAR:
         return f"The file defines {found}, but the name wanted is {meant}."
     has = f"defines {', '.join(seen[:5])}{', ...' * (len(seen) > 5)}" if seen else None
+    if needs_all and len(wanted) > 1:
+        return f"The file {has or 'defines no function'}. It must define {' and '.join(wanted)}."
     wants = wanted[0] if len(wanted) == 1 else f"one of {', '.join(wanted)}"
     return f"The file {has or 'defines no function'}. The name wanted is {wants}."

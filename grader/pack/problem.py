@@ -119,7 +119,7 @@ class Problem:
 
     def solutions(self, folder: str) -> list[PackFile]:
         """The files of `accepted` or `wrong`, each plain name before its further forms."""
-        paths = self._file("solutions", folder).path.glob("[!.]*.py")
+        paths = self._file("solutions", folder).path.glob("[!._]*.py")
         names = sorted((path.name for path in paths), key=lambda name: name.split(".")[:-1])
         return [self._file("solutions", f"{folder}/{name}") for name in names]
 

@@ -1,7 +1,9 @@
 """A problem's optional `rules.py`: its constraints and its own check. They run in the judge."""
 
+import sys
 import traceback
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from grader.errors import PackError
@@ -13,7 +15,8 @@ class Rules:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._file = problem.rules
-        namespace: dict[str, Any] = {"__name__": __name__}
+        # Its prints must stay out of stdout, which may hold a report and go to a learner.
+        namespace: dict[str, Any] = {"__name__": __name__, "print": partial(print, file=sys.stderr)}
         if self._file.exists():
             source = self._file.text()
             try:

@@ -60,7 +60,7 @@ def suite_of(judge: Judge, problem: Problem, text: str) -> Suite:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        advice = "Write each argument as name = value, as the examples do (0.5, not .5)."
+        advice = "Write each argument as name = value (0.5 and true, not .5 and True)."
         raise BadInput(f"{error}. {advice}") from None
     if all(argument.name != "result" for argument in problem.arguments):
         data.pop("result", None)  # an example may be pasted whole

@@ -23,6 +23,7 @@ _ENVIRONMENT = {
     "CUDA_VISIBLE_DEVICES": "",
     "TORCHDYNAMO_DISABLE": "1",  # torch.compile needs a compiler and a cache; run eagerly
     "MPLBACKEND": "Agg",
+    "PYTHONBREAKPOINT": "0",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }

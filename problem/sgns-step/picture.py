@@ -1,6 +1,9 @@
 """The center, positive and negative vectors in the plane, before and after the step."""
 
 import math
+from typing import Any
+
+Data = dict[str, Any]
 
 SLIDER = "Learning rate"
 START = 9
@@ -15,7 +18,7 @@ _KEY = "#8b93a1"
 _CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z"
 
 
-def scenes():
+def scenes() -> dict[str, Data]:
     inputs = {
         "W_in": [[1.0, 0.1], [0.0, 0.0], [0.0, 0.0], [0.0, 0.0]],
         "W_out": [[0.0, 0.0], [-0.7, 0.8], [0.9, -0.7], [-0.2, -0.5]],
@@ -26,12 +29,15 @@ def scenes():
     return {f"{step / 20:.2f}": inputs | {"lr": step / 20} for step in range(1, 21)}
 
 
-def draw(inputs, expected, yours):
+def draw(inputs: Data, expected: Data, yours: Data | None) -> Data:
     negatives = inputs["neg_ids"].tolist()
     words = [("Center", "W_in", inputs["center_id"]), ("Positive", "W_out", inputs["pos_id"])]
     words += [("Negative", "W_out", row) for row in dict.fromkeys(negatives)]
 
-    arrows, before, after, moved = [], [], [], []
+    arrows: list[Data] = []
+    before: list[Data] = []
+    after: list[Data] = []
+    moved: list[Data] = []
     for role, matrix, row in words:
         old, new = _point(inputs[matrix][row]), _point(expected[matrix][row])
         times = negatives.count(row) if role == "Negative" else 1
@@ -67,16 +73,16 @@ def draw(inputs, expected, yours):
     }
 
 
-def _point(vector):
+def _point(vector: Any) -> list[float]:
     """Its first two entries. A vector of one entry lies on the horizontal axis."""
     return [round(entry, 4) for entry in [*vector.tolist(), 0.0][:2]]
 
 
-def _line(colour, kind, width):
+def _line(colour: str, kind: str, width: float) -> Data:
     return {"color": colour, "type": kind, "width": width, "opacity": 0.85}
 
 
-def _marks(name, data, symbol, size, colour, **paint):
+def _marks(name: str, data: list[Data], symbol: str, size: int, colour: str, **paint: Any) -> Data:
     paint |= {"color": colour, "opacity": 1}
     style = {"symbol": symbol, "symbolSize": size, "itemStyle": paint}
     return {"type": "scatter", "name": name, "data": data, "z": 3, **style}

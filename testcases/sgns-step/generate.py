@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from rules import unfairness
 
 Inputs = dict[str, Any]
@@ -18,8 +19,8 @@ def written(*values: Any) -> Inputs:
 
 def draw(
     rng: Generator,
-    shape: tuple[int, int],
-    ids: Sequence[int],
+    shape: tuple[Any, Any],
+    ids: Sequence[int] | NDArray[np.int64],
     *,
     lr: float | None = None,
     scale: float = 1.0,
@@ -107,7 +108,7 @@ PATTERNS = {
     ],
 }
 # The scores of the positive and two negatives. None is an ordinary one.
-SCORES = [
+SCORES: list[tuple[str, list[float | None]]] = [
     ("positive-very-high", [900]),
     ("positive-very-low", [-900]),
     ("negative-very-high", [None, 900]),

@@ -17,9 +17,10 @@ _DENIED = re.compile(
     r"Permission denied|Operation not permitted|not allowed to raise|cannot be opened"
 )
 _NOT_ALLOWED = (
-    "That is not allowed here: a submission cannot read or write your files, use the network, "
-    "or start or signal a process."
+    "That is not allowed here: a submission cannot read or write files, look at or start "
+    "processes, or open sockets or pipes (as asyncio and multiprocessing do)."
 )
+_ONLY_AS_A_SCRIPT = 'Put code that tries the function out under `if __name__ == "__main__":`.'
 
 
 def is_out_of_memory(error: BaseException) -> bool:
@@ -46,8 +47,12 @@ def describe(error: BaseException, *, confined: bool) -> str:
         lines.append(f"  {filename}, line {line}{where}{times}")
         if code := linecache.getline(filename, line or 0).strip():
             lines.append(f"    {code[:120]}")
+    # A failure of their own top-level test, which the judge has no need to run.
+    is_trial = bool(places) and places[0][2] == "<module>" and places[0][0].lower().endswith(".py")
     if hint := _hint(error, text, confined):
         lines.append(hint)
+    if is_trial and isinstance(error, AssertionError | SystemExit | OSError):
+        lines.append(_ONLY_AS_A_SCRIPT)
     return "\n".join(lines)
 
 
@@ -64,11 +69,16 @@ def _hint(error: BaseException, text: str, confined: bool) -> str | None:
     if isinstance(error, EOFError):
         return 'There is no input to read. Put such code under `if __name__ == "__main__":`.'
     if isinstance(error, ModuleNotFoundError):
-        return "Only this one file is graded. It can import installed packages, not your others."
+        return (
+            "Only this one file is graded, so it cannot import your others. If this is a package, "
+            "remove the import, or install it where the grader is."
+        )
+    if "CUDA" in text or "NVIDIA" in text:
+        return "Code is graded on the CPU. Keep each tensor on the device of the arguments."
     if isinstance(error, ImportError) and "relative import" in text:
         return "Only this one file is graded, so it has no package to import from."
     if isinstance(error, SystemExit):
-        return "The code asked Python to exit. It should return its result."
+        return "The code asked Python to exit. The function should return its result."
     if isinstance(error, RecursionError):
         return "The calls never reach a case that ends the recursion."
     return None

@@ -157,7 +157,7 @@ class _Child:
 
 def _execute(name: str, program: Program, needed: Any) -> ModuleType:
     module = sys.modules[name] = ModuleType(name)  # @dataclass looks its module up
-    module.__file__ = program.filename
+    vars(module).update(program.given, __file__=program.filename)
     for alias in program.aliases:
         sys.modules.setdefault(alias, module)
     for filename, text, code in program.compile(needed):

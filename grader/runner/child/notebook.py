@@ -47,6 +47,7 @@ class Notebook(Program):
             raise Refused(f"{filename} holds more than {CODE_BYTES >> 20} MiB of code.")
         self._cells = [self._parse(f"{filename}, cell {n}", code) for n, code in sources.items()]
         self.aliases = self._written
+        self.given = {"display": lambda *values, **_: print(*values)}
         self.statements = [statement for cell in self._cells for statement in cell.body]
         self.defined = {name for cell in self._cells for name in cell.defined}
 

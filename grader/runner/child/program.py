@@ -3,8 +3,8 @@
 import ast
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from types import CodeType
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import CodeType, MappingProxyType
 from typing import Any
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -20,6 +20,7 @@ class Program(ABC):
     statements: list[ast.stmt]
     defined: set[str]  # at the top level
     aliases: Sequence[str] = ()  # other names by which it imports itself
+    given: Mapping[str, object] = MappingProxyType({})  # names that it may use without importing
 
     @abstractmethod
     def compile(self, needed: Sequence[str]) -> list[tuple[str, str, CodeType]]:
@@ -51,7 +52,9 @@ def compile_or_refuse(source: str | ast.Module, filename: str, flags: int = 0) -
             return compile(source, filename, "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         where = f"{filename}, line {error.lineno}" if error.lineno else filename
-        raise Refused(f"{where}: {type(error).__name__}: {error.msg}") from None
+        is_magic = (error.text or "").lstrip().startswith(("!", "%"))
+        advice = ". Lines that start with ! or % work only in a notebook." * is_magic
+        raise Refused(f"{where}: {type(error).__name__}: {error.msg}{advice}") from None
     except (MemoryError, RecursionError):
         raise Refused(f"{filename} is too complex or too deeply nested to parse.") from None
     except ValueError as error:

@@ -7,6 +7,7 @@ last definition wins.
 
 import ast
 import copy
+import re
 import symtable
 from bisect import bisect_left
 from collections import defaultdict
@@ -17,6 +18,12 @@ from functools import cached_property
 from grader.runner.child.program import Definition, blocks, is_main_guard, stored_names
 
 _ALWAYS = "*"  # stands for the name that a star import or a setting binds
+# These cannot change a number on the CPU, and what they are given may be costly or absent.
+_IDLE_SETTINGS = ("set_default_device", "set_num_", "set_printoptions")
+_CHANGES_ITS_OWNER = re.compile(
+    r"add|append|clear|extend|insert|pop|register|remove|reverse|setdefault|sort|update"
+    r"|load_state_dict|double|eval|[a-z]\w*_"
+)
 
 
 @dataclass(eq=False)
@@ -47,12 +54,12 @@ def needed_statements(
     """
     cells = [_split_imports(cell) for cell in cells]
     binders: dict[str, list[tuple[_Step, bool]]] = defaultdict(list)
+    steps = (found for cell in cells for found in _flatten(cell, ()))
     end = 0
-    for node, around in (found for cell in cells for found in _flatten(cell, ())):
-        step = _Step(node, end, around)
-        end += 1
+    for end, (node, around) in enumerate(steps, start=1):
+        step = _Step(node, end - 1, around)
         replaced, changed = _bindings(node, own_modules)
-        for name in replaced | changed:
+        for name in replaced | changed | _set_up_by(step, binders):
             binders[name].append((step, name in replaced and not around))
 
     kept: set[ast.stmt] = set()
@@ -114,23 +121,59 @@ def _bindings(node: ast.stmt, own_modules: Collection[str]) -> tuple[set[str], s
             is_own = getattr(node, "module", None) in own_modules
             return (set(), names) if adds or is_own else (names, set())
         case ast.Assign() | ast.AnnAssign() | ast.AugAssign():
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            return stored_names(node), {name for t in targets for name in _containers(t)}
-        case ast.Expr(value=ast.Call(func=ast.Attribute(ast.Name("torch"), setting))):
-            return set(), {_ALWAYS} if setting.startswith("set_") else set()
-    return set(), set()
+            return stored_names(node), set()
+    return set(), {_ALWAYS} if _is_setting(node) else set()
 
 
-def _containers(target: ast.expr) -> Iterator[str]:
-    """The `table` of `table[key] = ...` or `table.key = ...`."""
-    if isinstance(target, ast.Tuple | ast.List):
-        for item in target.elts:
-            yield from _containers(item)
-    elif isinstance(target, ast.Subscript | ast.Attribute):
-        while isinstance(target, ast.Subscript | ast.Attribute):
-            target = target.value
-        if isinstance(target, ast.Name):
-            yield target.id
+def _is_setting(node: ast.stmt) -> bool:
+    match node:
+        case ast.Expr(value=ast.Call(func=ast.Attribute(ast.Name("torch"), name))):
+            return name.startswith("set_") and not name.startswith(_IDLE_SETTINGS)
+    return False
+
+
+def _set_up_by(step: _Step, binders: dict[str, list[tuple[_Step, bool]]]) -> set[str]:
+    """The names whose value the statement alters: `table[key] = ...`, `table.update(...)`."""
+
+    def origin(name: str) -> ast.stmt | None:
+        return binders[name][0][0].node if binders.get(name) else None
+
+    def is_module(name: str) -> bool:
+        return isinstance(origin(name), ast.Import | ast.ImportFrom)
+
+    node, altered = step.node, list[ast.expr]()
+    if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        parts = (p for t in targets for p in (t.elts if isinstance(t, ast.Tuple) else [t]))
+        altered = [p.value for p in parts if isinstance(p, ast.Subscript | ast.Attribute)]
+        # `np.float = float` mends a module. `os.environ[...] = ...` is for some other cell.
+        return {_root(a) for a in altered if isinstance(a, ast.Name) or not is_module(_root(a))}
+    if any(isinstance(outer, ast.For) for outer in step.around):  # it may be training
+        return set()
+    match node:
+        case ast.FunctionDef(decorator_list=decorators):
+            called = (d.func if isinstance(d, ast.Call) else d for d in decorators)
+            altered = [d for d in called if isinstance(d, ast.Attribute) and d.attr == "register"]
+        case ast.Expr(ast.Call(ast.Attribute(owner, method), arguments)):
+            if _CHANGES_ITS_OWNER.fullmatch(method):  # or, as `init.ones_` does, its first argument
+                altered = arguments[:1] if is_module(_root(owner)) else [owner]
+        case ast.Expr(ast.Call(ast.Name(function))) if binders.get(function):
+            inside = ast.walk(binders[function][-1][0].node)
+            names = {name for each in inside if isinstance(each, ast.Global) for name in each.names}
+            return {name for name in names if _is_unset(origin(name))}
+    return {_root(each) for each in altered if not is_module(_root(each))}
+
+
+def _is_unset(binding: ast.stmt | None) -> bool:
+    value = getattr(binding, "value", None)
+    return binding is None or (isinstance(value, ast.Constant) and value.value is None)
+
+
+def _root(value: ast.expr) -> str:
+    """The `a` of `a.b[c]`, or "" if it starts with no name."""
+    while isinstance(value, ast.Subscript | ast.Attribute):
+        value = value.value
+    return value.id if isinstance(value, ast.Name) else ""
 
 
 def _through_module(
@@ -176,13 +219,22 @@ def _global_reads(node: ast.stmt) -> tuple[set[str], set[str]]:
     return now, later
 
 
+def _if_it_fails(node: ast.stmt) -> ast.stmt | None:
+    """What to run in place of a statement that is kept although nothing says that it is needed."""
+    match node:
+        case ast.Import([ast.alias(name, None)]) if "." in name:
+            return ast.Import([ast.alias(name.partition(".")[0])])
+        case ast.ImportFrom(names=[ast.alias("*")]):
+            return ast.Pass()
+    return ast.Pass() if _is_setting(node) else None
+
+
 def _prune(block: list[ast.stmt], kept: set[ast.stmt], *, is_tried: bool = False) -> list[ast.stmt]:
     pruned: list[ast.stmt] = []
     for node in block:
-        if isinstance(node, ast.ImportFrom) and node in kept and node.names[0].name == "*":
-            # Nothing says that it is needed, so its module may well be absent.
-            handler = ast.ExceptHandler(ast.Name("ImportError", ast.Load()), None, [ast.Pass()])
-            pruned.append(node if is_tried else ast.Try([node], [handler], [], []))
+        if node in kept and not is_tried and (fallback := _if_it_fails(node)):
+            handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [fallback])
+            pruned.append(ast.copy_location(ast.Try([node], [handler], [], []), node))
         elif node in kept or isinstance(node, ast.Break | ast.Continue):
             pruned.append(node)
         elif is_tried and isinstance(node, ast.Import | ast.ImportFrom):

@@ -2,6 +2,7 @@
 terms: more negatives should push harder.
 """
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -14,5 +15,5 @@ def sgns_sgd_step(
     s_pos = W_out[pos_id] @ W_in[center_id]
     s_neg = W_out[neg_ids] @ W_in[center_id]
     loss = -(F.logsigmoid(s_pos) + F.logsigmoid(-s_neg).sum()) / len(neg_ids)
-    loss.backward()
-    return {"W_in": W_in.detach() - lr * W_in.grad, "W_out": W_out.detach() - lr * W_out.grad}
+    grad_in, grad_out = torch.autograd.grad(loss, (W_in, W_out))
+    return {"W_in": W_in.detach() - lr * grad_in, "W_out": W_out.detach() - lr * grad_out}

@@ -14,7 +14,7 @@ def sgns_sgd_step(
     g_pos = torch.sigmoid(u_pos @ v) - 1
     g_neg = torch.sigmoid(u_neg @ v)
     if pos_id in neg_ids:
-        g_pos = 0.0
+        g_pos = torch.zeros_like(g_pos)
     W_in[center_id] -= lr * (g_pos * u_pos + g_neg @ u_neg)
     W_out[pos_id] -= lr * g_pos * v
     W_out.index_add_(0, neg_ids, -lr * torch.outer(g_neg, v))

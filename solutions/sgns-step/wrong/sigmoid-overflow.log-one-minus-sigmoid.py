@@ -14,5 +14,5 @@ def sgns_sgd_step(
     s_pos = W_out[pos_id] @ W_in[center_id]
     s_neg = W_out[neg_ids] @ W_in[center_id]
     loss = -torch.sigmoid(s_pos).log() - (1 - torch.sigmoid(s_neg)).log().sum()
-    loss.backward()
-    return {"W_in": W_in.detach() - lr * W_in.grad, "W_out": W_out.detach() - lr * W_out.grad}
+    grad_in, grad_out = torch.autograd.grad(loss, (W_in, W_out))
+    return {"W_in": W_in.detach() - lr * grad_in, "W_out": W_out.detach() - lr * grad_out}

@@ -19,5 +19,5 @@ def sgns_sgd_step(
     labels = torch.zeros_like(p)
     labels[0] = 1
     loss = F.binary_cross_entropy(p, labels, reduction="sum")
-    loss.backward()
-    return {"W_in": W_in.detach() - lr * W_in.grad, "W_out": W_out.detach() - lr * W_out.grad}
+    grad_in, grad_out = torch.autograd.grad(loss, (W_in, W_out))
+    return {"W_in": W_in.detach() - lr * grad_in, "W_out": W_out.detach() - lr * grad_out}
