@@ -20,6 +20,8 @@ from grader.runner.sandbox import kernel
 if TYPE_CHECKING:
     from grader.runner.sandbox.confinement import Confinement
 
+_FORKS_WHEN_BUSY = 64  # from then on, a tenth of a second is well spent on making forks cheaper
+
 
 def main(control_fd: str) -> NoReturn:
     control = socket.socket(fileno=int(control_fd))
@@ -54,6 +56,7 @@ class _Server:
         self._confinement = confinement
         self._statuses: dict[int, int] = {}  # the status socket of each living child, by pid
         self._poll = select.poll()
+        self._forks = 0
 
     def serve(self) -> NoReturn:
         try:
@@ -94,6 +97,9 @@ class _Server:
         self._poll.register(status, select.POLLIN)
         for fd in passed:
             os.close(fd)
+        self._forks += 1
+        if self._forks == _FORKS_WHEN_BUSY:
+            kernel.use_huge_pages()
         return True
 
     def _fork(self, role: Callable[..., None], fds: list[int]) -> int:
@@ -111,9 +117,7 @@ class _Server:
 
     def _be_child(self, parent: int, channel: int, output: int) -> None:
         from grader.runner.child.main import serve
-        from grader.runner.warmup import exercise
 
-        exercise()  # takes this child's first page faults while it is still a spare
         os.dup2(output, 1)
         os.dup2(output, 2)
         serve(channel, channel, output, lambda: self._confinement.apply(parent))

@@ -26,7 +26,7 @@ def warm_up() -> None:
     sys.dont_write_bytecode = True
     _use_common_operations()
     for _ in range(12):  # enough for Python to specialise the code, which it does in place
-        exercise()
+        _exercise()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
 
 
@@ -42,7 +42,7 @@ def _use_common_operations() -> None:
     x.index_add_(0, torch.cat([ids]), torch.stack(list(x)), alpha=-1.0)
 
 
-def exercise() -> None:
+def _exercise() -> None:
     """A little of what every child does."""
     matrix = torch.from_numpy(np.ones((2, 2))).clone()
     vector = torch.sigmoid(matrix[torch.tensor([0, 1])] @ matrix[0]) - 1.0

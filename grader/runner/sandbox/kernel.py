@@ -15,6 +15,7 @@ _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
 _CAPABILITY_VERSION_3 = 0x20080522
 _BPF_INSTRUCTION_BYTES = 8
+_MADV_COLLAPSE = 25
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
@@ -52,6 +53,16 @@ def die_with(parent: int) -> None:
 def forbid_core_dumps() -> None:
     """A limit of zero is not enough where the host pipes dumps to a program."""
     _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def use_huge_pages() -> None:
+    """Leave fewer pages for each fork to map and each exit to unmap, if the kernel is willing."""
+    with suppress(OSError), open("/proc/self/maps", "rb") as maps:
+        for span, mode, _, _, _, *name in map(bytes.split, maps.readlines()):
+            if mode == b"rw-p" and name in ([], [b"[heap]"]):
+                start, end = (int(address, 16) for address in span.split(b"-"))
+                _libc.madvise(ctypes.c_size_t(start), ctypes.c_size_t(end - start), _MADV_COLLAPSE)
+    ctypes.set_errno(0)
 
 
 def empty_bounding_set() -> None:
