@@ -10,6 +10,7 @@ import logging
 import os
 import signal
 import socket
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -91,12 +92,19 @@ def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: f
 def work(app: Celery, jobs: int, on_ready: Callable[[], None]) -> int:
     """Take tasks until SIGTERM or Ctrl-C, finish those in hand, and give the exit status."""
 
+    def interrupt(*_: object) -> None:
+        # Celery's own handler would arm its cold shutdown, which a quick second Ctrl-C can reach.
+        _die_on(signal.SIGINT)
+        signal.raise_signal(signal.SIGTERM)
+
     def ready(**_: object) -> None:
+        signal.signal(signal.SIGINT, interrupt)
         _die_on(signal.SIGQUIT)
         on_ready()
 
     signals.worker_ready.connect(ready, weak=False)
-    signals.worker_shutting_down.connect(lambda **_: _die_on(signal.SIGINT), weak=False)
+    # Root is how a host without Landlock confines, and the warning names an option that we lack.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     worker = app.Worker(
         hostname=f"{QUEUE}-{os.getpid()}@{socket.gethostname()}",
         pool_cls="threads",  # they share the one warm judge, whose children do the work
