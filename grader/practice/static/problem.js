@@ -27,6 +27,7 @@ function revealHints(count) {
   };
 }
 if ($("#hints")) revealHints(recall("hints") ?? 0);
+$(".desk").inert = false; // until now, a click on a tab would have been lost
 
 // The draft
 
