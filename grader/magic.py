@@ -19,10 +19,9 @@ from grader.formats.terminal import inert
 from grader.judge import Judge
 from grader.pack import detect
 from grader.report import Report
-from grader.runner.child.program import defined_names
+from grader.runner.child.program import attempted_names, defined_names
 
 _FIRST_LINE = re.compile(r"\s*%%grade(?!\S)([^\n]*)")
-_DEFINES = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
 @click.command(add_help_option=False)
@@ -125,7 +124,7 @@ class Grading:
 
     def _defined(self, cell: str) -> set[str]:
         tree = self._parse(cell)
-        return defined_names(tree.body) if tree else set(_DEFINES.findall(cell))
+        return defined_names(tree.body) if tree else attempted_names(cell)
 
     def _parse(self, cell: str) -> ast.Module | None:
         try:

@@ -1,7 +1,6 @@
 """A problem's wrong solutions, run only as far as a diagnosis needs, and remembered."""
 
 import ast
-import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from grader import diagnose, oracle
 from grader.marking import Mark, Trial
 from grader.pack.problem import PackFile, Problem
 from grader.report import Diagnosis
+from grader.runner.launch import CORES
 from grader.runner.link import Stopped
 from grader.runner.pool import Pool
 from grader.runner.session import Batch
@@ -21,7 +21,7 @@ from grader.values import size
 
 _LARGE = 10_000  # items; to keep every form's result for such a fresh case costs too much memory
 _ROUNDS_BEFORE_ALL = 4  # a judge that has needed this many is busy: one whole run is cheaper
-_CHILDREN_AT_ONCE = min(os.cpu_count() or 1, 4)
+_CHILDREN_AT_ONCE = min(CORES, 4)
 
 
 @dataclass(eq=False)

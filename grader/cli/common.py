@@ -1,7 +1,6 @@
 """What several commands share."""
 
 import math
-import os
 import sys
 from collections.abc import Iterable
 from enum import IntEnum
@@ -15,12 +14,12 @@ import click
 from grader.errors import GraderError
 from grader.formats.terminal import one_line
 from grader.report import Report, Verdict
+from grader.runner.launch import CORES
 from grader.runner.source import read_bounded
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 _MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
 
 
@@ -63,7 +62,7 @@ seed_option = seed_setting(help="The seed of the fresh cases. Random unless give
 jobs_option = click.option(
     "--jobs",
     type=click.IntRange(1, _MOST_JOBS),
-    default=min(_CORES, _MOST_JOBS),
+    default=min(CORES, _MOST_JOBS),
     metavar="N",
     help="How many submissions run at once. One for each core unless given.",
 )

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 CAN_FORK = sys.platform == "linux"
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _ENVIRONMENT = {

@@ -11,7 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from types import CodeType
 
-from grader.runner.child.program import Program, Refused, compile_or_refuse, defined_names
+from grader.runner.child.program import (
+    Program,
+    Refused,
+    attempted_names,
+    compile_or_refuse,
+    defined_names,
+)
 from grader.runner.child.slicing import needed_statements
 from grader.runner.source import CODE_BYTES
 
@@ -26,7 +32,6 @@ _ESCAPE = re.compile(
     r")[ \t]*$",
     re.MULTILINE,
 )
-_DEFINES = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
 @dataclass
@@ -71,7 +76,7 @@ class Notebook(Program):
                 cell.body = compile_or_refuse(cell.text, name, ast.PyCF_ONLY_AST).body
             except Refused as fault:
                 cell.fault = fault
-        cell.defined = set(_DEFINES.findall(cell.text)) if cell.fault else defined_names(cell.body)
+        cell.defined = attempted_names(cell.text) if cell.fault else defined_names(cell.body)
         return cell
 
     def compile(self, needed: Sequence[str]) -> list[tuple[str, str, CodeType]]:

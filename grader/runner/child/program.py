@@ -1,6 +1,7 @@
 """A parsed submission: what it defines, and the code that loading it runs."""
 
 import ast
+import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MOST_SEEN = 50
+_DEFINES = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 
 
 class Refused(Exception):
@@ -98,6 +100,11 @@ def defined_names(statements: Iterable[ast.stmt]) -> set[str]:
         elif isinstance(statement, ast.Assign | ast.AnnAssign):
             names |= stored_names(statement)
     return names
+
+
+def attempted_names(text: str) -> set[str]:
+    """What code that does not parse was meant to define."""
+    return set(_DEFINES.findall(text))
 
 
 def stored_names(statement: ast.Assign | ast.AnnAssign | ast.AugAssign) -> set[str]:
