@@ -19,7 +19,7 @@ class _OneChild:
     def run(self, work: Callable[[Session], T]) -> T:
         raise RuntimeError("A submission may not share a child.")
 
-    def run_pack_code(self, work: Callable[[Session], T]) -> T:
+    def run_pack_code(self, work: Callable[[Session], T], series: object = None) -> T:
         return work(self.session)
 
 

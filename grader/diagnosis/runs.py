@@ -62,6 +62,7 @@ class Runs:
         self._kept: dict[WrongSolution, Verdicts] = {}
         self._faults: dict[WrongSolution, PackError] = {}  # none is worth another wait
         self._running = threading.Lock()
+        self._series = object()
 
     def get(self, wanted: Wanted, budget: Budget) -> dict[WrongSolution, Verdicts]:
         """Up to `most_faults` forms that do not run to the end are left out. More raise."""
@@ -105,7 +106,7 @@ class Runs:
 
         try:
             with np.errstate(all="ignore"):
-                self._loaded.oracle.runner.run_pack_code(work)
+                self._loaded.oracle.runner.run_pack_code(work, self._series)
         except PackError as fault:
             self._faults[current] = fault
 

@@ -44,9 +44,9 @@ class Output:
         """The error of each value, in tolerances. What is not finite must match exactly."""
         if self.allowed is None:
             return np.where(actual == self.expected, 0.0, math.inf)
-        errors = np.abs(actual - self.expected) / self.allowed
+        errors = self._scaled_errors(actual, self.allowed)
         if math.isfinite(errors.sum()):
-            return np.asarray(errors)
+            return errors
         same = (actual == self.expected) | (np.isnan(actual) & np.isnan(self.expected))
         return np.where(same, 0.0, np.where(np.isnan(errors), math.inf, errors))
 
@@ -54,10 +54,16 @@ class Output:
         if not actual.size:
             return 0.0
         if self.allowed is not None:
-            largest = (np.abs(actual - self.expected) / self.allowed).max()
+            largest = self._scaled_errors(actual, self.allowed).max()
             if largest < math.inf:
                 return float(largest)
         return float(self.errors(actual).max())
+
+    def _scaled_errors(self, actual: NDArray[Any], allowed: NDArray[Any]) -> NDArray[np.float64]:
+        errors = np.asarray(actual - self.expected)  # the one copy: a result may be large
+        np.abs(errors, out=errors)
+        errors /= allowed
+        return errors
 
     def describe(self, actual: NDArray[Any]) -> str:
         """Where the values differ most, and by how much they may."""

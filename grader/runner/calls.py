@@ -102,14 +102,14 @@ def decode_outcome(reply: bytes, room: int) -> Outcome:
         raise Stopped(Verdict.RTE, GARBLED) from None
 
 
-def _returned(header: dict[str, Any], payload: bytes, room: int) -> Returned:
+def _returned(header: dict[str, Any], payload: memoryview, room: int) -> Returned:
     changed = header.get("changed")
     if changed is not None and type(changed) is not int:
         raise wire.BadFrame
     return Returned(wire.Decoder(payload, room).value(header["value"]), changed)
 
 
-def _draws(header: dict[str, Any], payload: bytes, room: int) -> Returned:
+def _draws(header: dict[str, Any], payload: memoryview, room: int) -> Returned:
     """The payload is a whole frame for each distinct result."""
     with garbled_if_bad():
         sizes, order = header["draws"], list(map(int, header["order"]))

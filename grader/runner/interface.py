@@ -19,5 +19,8 @@ class Runner(Protocol):
     def run(self, work: Callable[[Session], T]) -> T:
         """Do some work with a child that has run nothing, and runs nothing afterwards."""
 
-    def run_pack_code(self, work: Callable[[Session], T]) -> T:
-        """The same, for the pack's own code, which is trusted to share a child."""
+    def run_pack_code(self, work: Callable[[Session], T], series: object = None) -> T:
+        """The same, for the pack's own code, which is trusted to share a child.
+
+        series: any one object, for many small works that should follow each other in a child.
+        """

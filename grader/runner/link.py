@@ -114,8 +114,8 @@ class Link:
             raise GraderError("A child could not be confined.", header["failed"])
         self.pid, self.versions = header["pid"], header["versions"]
         self.is_preloaded = header["is_preloaded"]
-        self._meter = Meter(self.pid)
         self.restart_clocks()
+        self._meter = Meter(self.pid)
 
     def restart_clocks(self, charged: float = 0.0) -> None:
         if self._meter:

@@ -18,6 +18,7 @@ Sandbox = Literal["require", "auto", "off"]
 T = TypeVar("T")
 
 _TRIES = 3  # at one piece of work, if its child is killed or the fork server dies
+_MOST_KEPT = 4  # idle children of the pack's code
 
 _WAYS_OUT = (
     "Run on Linux 5.13 or later with Landlock enabled, or as root in a container; libseccomp must "
@@ -33,7 +34,7 @@ class _Starter(Protocol):
 
 
 class Pool:
-    """The `Runner`. Where each child must import torch, the pack's code keeps one for itself."""
+    """The `Runner`. Where each child must import torch, all the pack's code is one series."""
 
     def __init__(self, pack_root: Path, sandbox: Sandbox, *, spawn: bool) -> None:
         self._pack_root = pack_root
@@ -42,8 +43,8 @@ class Pool:
         self._lock = threading.RLock()
         self._closed = False
         self._spares: dict[bool, list[Link]] = {False: [], True: []}  # by whether it is preloaded
-        self._kept: Session | None = None
-        self._kept_in_use = threading.Lock()
+        self._kept: dict[Session, object] = {}  # each with its series, the longest idle first
+        self._one_at_a_time = threading.Lock()
         self._starter: _Starter | None = self._new_starter()
 
     def _new_starter(self) -> _Starter:
@@ -87,27 +88,35 @@ class Pool:
 
         return self._persist(in_new_child)
 
-    def run_pack_code(self, work: Callable[[Session], T]) -> T:
-        def in_kept_child(starter: _Starter, preloaded: bool) -> T:
-            with self._lock:
-                session, self._kept = self._kept, None
-            session = session or Session(partial(self._ready_child, starter, preloaded))
-            try:
-                result = work(session)
-            except BaseException:
-                session.close()
-                raise
-            with self._lock:
-                if starter is self._starter:
-                    self._kept = session
-                else:
-                    session.close()
-            return result
-
-        if not self._spawn:
+    def run_pack_code(self, work: Callable[[Session], T], series: object = None) -> T:
+        if self._spawn:
+            with self._one_at_a_time:
+                return self._persist(partial(self._in_kept_child, work, None))
+        if series is None:
             return self.run(work)
-        with self._kept_in_use:
-            return self._persist(in_kept_child)
+        return self._persist(partial(self._in_kept_child, work, series))
+
+    def _in_kept_child(
+        self, work: Callable[[Session], T], series: object, starter: _Starter, preloaded: bool
+    ) -> T:
+        with self._lock:
+            if session := next((s for s, its in self._kept.items() if its is series), None):
+                del self._kept[session]
+        session = session or Session(partial(self._ready_child, starter, preloaded))
+        try:
+            result = work(session)
+        except BaseException:
+            session.close()
+            raise
+        with self._lock:
+            self._kept[session] = series
+            self._close_kept(all_but=_MOST_KEPT if starter is self._starter else 0)
+        return result
+
+    def _close_kept(self, all_but: int) -> None:
+        while len(self._kept) > all_but:
+            del self._kept[oldest := next(iter(self._kept))]
+            oldest.close()
 
     def _persist(self, attempt: Callable[[_Starter, bool], T]) -> T:
         preloaded, tries_left = False, _TRIES
@@ -146,9 +155,7 @@ class Pool:
                 for spares in self._spares.values():
                     while spares:
                         spares.pop().close()
-                if self._kept:
-                    self._kept.close()
-                    self._kept = None
+                self._close_kept(all_but=0)
                 starter.stop()
 
     def close(self) -> None:

@@ -2,7 +2,8 @@
 
 In a header, a list and a scalar stand for themselves. All else is an object with one key:
 `{"dict": {...}}`, `{"tuple": [...]}`, `{"opaque": words}`, and `{"tensor" or "numpy": [dtype,
-shape, whether its bytes are in the payload]}`. The bytes follow in order, each padded to eight.
+shape, whether its bytes are in the payload]}`. The bytes follow in order. They and the header are
+each padded to eight, so that an array can be used where it lies.
 """
 
 import json
@@ -38,6 +39,7 @@ class TooLarge(Exception):
 
 def pack(header: dict[str, Any], chunks: Sequence[bytes] = ()) -> bytes:
     text = _dumps(header).encode()
+    text += b" " * (-len(text) % 8)
     return b"".join((PREFIX.pack(len(text), sum(map(len, chunks))), text, *chunks))
 
 
@@ -55,15 +57,15 @@ def is_fetch(frame: bytes) -> bool:
     return frame.startswith(b'{"fetch":', PREFIX.size)
 
 
-def unpack(frame: bytes) -> tuple[dict[str, Any], bytes]:
+def unpack(frame: bytes | memoryview) -> tuple[dict[str, Any], memoryview]:
     """The header and the payload of a whole frame."""
     middle = PREFIX.size + PREFIX.unpack_from(frame)[0]
-    return parse_header(frame[PREFIX.size : middle]), frame[middle:]
+    return parse_header(frame[PREFIX.size : middle]), memoryview(frame)[middle:]
 
 
-def parse_header(text: bytes | bytearray) -> dict[str, Any]:
+def parse_header(text: bytes | memoryview) -> dict[str, Any]:
     try:
-        header = _loads(text.decode("ascii"))
+        header = _loads(str(text, "ascii"))
     except (ValueError, RecursionError):
         raise BadFrame from None
     if type(header) is not dict:
@@ -153,7 +155,7 @@ class Decoder:
 
     def __init__(
         self,
-        payload: bytes | bytearray,
+        payload: bytearray | memoryview,
         room: int = UNBOUNDED,
         build: Callable[[Array], Any] | None = None,
     ) -> None:
