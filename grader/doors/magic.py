@@ -150,7 +150,8 @@ class Grading:
     def _defined(self, cell: str) -> detect.Uses:
         if not (tree := self._parse(cell)):
             return dict.fromkeys(attempted_names(cell), ())
-        program = Program("", [Cell("", None, cell, tree.body)])
+        program = Program("", [Cell("", None, cell)])
+        program.cells[0].body = tree.body
         return {name: program.reach(name)[1] for name in program.definitions}
 
     def _parse(self, cell: str) -> ast.Module | None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -216,6 +217,6 @@ def tell_apart(first: Any, second: Any) -> tuple[str, str]:
     """Two values, with enough digits to show where they differ."""
     if not isinstance(first, float) or not isinstance(second, float):
         return f"{first!r:.80}", f"{second!r:.80}"
-    differ = [n for n in range(5, 18) if f"{first:.{n}g}" != f"{second:.{n}g}"]
-    digits = differ[1] if len(differ) > 1 else 17
+    differ = (n for n in range(5, 18) if f"{first:.{n}g}" != f"{second:.{n}g}")
+    digits = next(islice(differ, 1, None), 17)
     return f"{first:.{digits}g}", f"{second:.{digits}g}"

@@ -1,6 +1,6 @@
 """The judge's conversation with one child: read a file, load it, run it on cases."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,11 +37,12 @@ class Absent(Stopped):
 class Outline:
     """What a child found in a file, none of which has run."""
 
-    defined: dict[str, list[str]]  # the wanted names that it defines, with those that each uses
-    borrowed: list[str]  # those that it may bind otherwise, as by an import
-    mentioned: list[str]  # those that it could bind in some way that only running it shows
-    seen: list[str]  # its functions and classes, at any depth
     is_plain_python: bool
+    # The wanted names that it defines and, if there are several, those that each uses.
+    defined: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    borrowed: Sequence[str] = ()  # those that it may bind otherwise, as by an import
+    mentioned: Sequence[str] = ()  # those that it could bind in some way that only running shows
+    seen: Sequence[str] = ()  # its functions and classes, at any depth
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Contents:
 
     defined: dict[str, str]  # each with a fingerprint of its code
     borrowed: list[str]
-    uses: dict[str, list[str]] = field(default_factory=dict)  # as `Outline.defined`
+    uses: dict[str, list[str]] = field(default_factory=dict)  # the names that each one mentions
     may_bind: list[str] | None = None  # of any names, wanted or not. None: it is not known
 
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grader.model.values import DTYPES, Array, ArrayKind, Opaque
 
@@ -20,6 +21,7 @@ END_OF_STEP = b"\x00\xfe\x1etensorgrade\x1e\xfe\x00"
 PRINTED_BYTES = 8 << 10  # kept of each step's output
 PREFIX = struct.Struct("<II")
 UNBOUNDED = (1 << 32) - 1
+Chunk = bytes | NDArray[np.uint8]
 
 _DEEPEST = 24
 _BYTES_PER_ITEM = 8  # a frame's room also bounds its items, which cost more once decoded
@@ -37,10 +39,14 @@ class TooLarge(Exception):
     """The value has more items than its frame has room for."""
 
 
-def pack(header: dict[str, Any], chunks: Sequence[bytes] = ()) -> bytes:
+def joined(chunks: Sequence[Chunk]) -> bytes:
+    return b"".join(chunks)  # type: ignore[arg-type] # an array is a buffer
+
+
+def pack(header: dict[str, Any], chunks: Sequence[Chunk] = ()) -> bytes:
     text = _dumps(header).encode()
     text += b" " * (-len(text) % 8)
-    return b"".join((PREFIX.pack(len(text), sum(map(len, chunks))), text, *chunks))
+    return joined((PREFIX.pack(len(text), sum(map(len, chunks))), text, *chunks))
 
 
 OUT_OF_MEMORY = pack({"out_of_memory": True})  # made while there is memory to make it
@@ -101,7 +107,7 @@ class Encoder:
     def __init__(
         self, room: int = UNBOUNDED, adopt: Callable[[Any, int], Array | Opaque] | None = None
     ) -> None:
-        self.chunks: list[bytes] = []
+        self.chunks: list[Chunk] = []  # views of the values, so pack them before those change
         self._bytes = room // 2
         self._items = room // _BYTES_PER_ITEM
         self._adopt = adopt
@@ -126,7 +132,7 @@ class Encoder:
         if isinstance(value, Opaque):
             return {"opaque": value.description}
         if value.data is not None:
-            data = value.data.tobytes()
+            data = value.data.ravel().view(np.uint8)
             self.chunks += (data, bytes(-len(data) % 8))
             self._bytes -= len(data)
         return {value.kind: [value.dtype, value.shape, value.data is not None]}

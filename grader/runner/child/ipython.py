@@ -56,6 +56,7 @@ def write_file(files: dict[str, Cell], line: str, text: str) -> Cell:
     module = module_of(line)
     appends = module in files and not {"-a", "--append"}.isdisjoint(line.split())
     files[module] = Cell(f"{module}.py", None, files[module].text + text if appends else text)
+    files[module].body = []  # it need not parse
     return files[module]
 
 

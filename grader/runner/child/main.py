@@ -153,14 +153,7 @@ class _Child:
             program = self._surveyed.get((name, data))
             self._surveyed = {}
             program = self._program = program or read_program(data, name, request["is_decoded"])
-            wanted, borrowed = request["wanted"], program.borrowed()
-            outline = {
-                "defined": survey.uses(program, wanted),
-                "borrowed": [name for name in wanted if name in borrowed],
-                "mentioned": [name for name in wanted if "*" in borrowed or program.mentions(name)],
-                "seen": program.seen(),
-                "is_plain_python": program.code is not None,
-            }
+            outline = survey.outline(program, request["wanted"])
             return wire.pack(outline)
 
         self._memory.limit(request["memory_mib"], for_good=False)
@@ -201,6 +194,7 @@ class _Child:
                 calls.append((self._draw, trees, data, room, as_sent, *repeats[0]))
             else:
                 calls.append((self._call_once, arguments, room, as_sent))
+        payload.clear()  # its room can go to the code's own tensors
         while calls:
             self._attempt(*calls.popleft())
 

@@ -22,7 +22,7 @@ def read_notebook(text: str, filename: str) -> Program:
         try:
             cell.body = _Magics(program, cell).parse(cell.text)
         except Refused as fault:
-            cell.fault = fault
+            cell.body, cell.fault = [], fault
         program.cells.append(cell)
     return program
 

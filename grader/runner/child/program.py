@@ -32,8 +32,13 @@ class Cell:
     file: str
     number: int | None
     text: str
-    body: list[ast.stmt] = field(default_factory=list)
     fault: Refused | None = None  # why it does not parse
+
+    @cached_property
+    def body(self) -> list[ast.stmt]:
+        """Set it where the text is not plain Python. The pack's own files seldom need it."""
+        tree: ast.Module = compile_or_refuse(self.text, self.name, ast.PyCF_ONLY_AST)
+        return tree.body
 
     @property
     def name(self) -> str:
@@ -49,8 +54,7 @@ class Program:
 
     @classmethod
     def of_python(cls, text: str, filename: str) -> "Program":
-        body = compile_or_refuse(text, filename, ast.PyCF_ONLY_AST).body
-        return cls(filename, [Cell(filename, None, text, body)], compile_or_refuse(text, filename))
+        return cls(filename, [Cell(filename, None, text)], compile_or_refuse(text, filename))
 
     @property
     def is_notebook(self) -> bool:

@@ -37,6 +37,20 @@ def uses(program: Program, names: Sequence[str]) -> dict[str, list[str]]:
     return {name: sorted(program.reach(name)[1].intersection(names)) for name in defined}
 
 
+def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
+    """The fields of an `Outline`. The file is looked into only as far as these names call for."""
+    found: dict[str, object] = {"is_plain_python": program.code is not None}
+    if not names:
+        return found
+    defined, borrowed = [name for name in names if name in program.definitions], program.borrowed()
+    return found | {
+        "defined": uses(program, names) if len(defined) > 1 else dict.fromkeys(defined, ()),
+        "borrowed": [name for name in names if name in borrowed],
+        "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
+        "seen": program.seen(),
+    }
+
+
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:
     used = uses(program, names)
     return {

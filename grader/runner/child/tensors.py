@@ -51,7 +51,7 @@ def first_changed(arguments: list[Any], trees: list[Any], payload: bytearray) ->
     for position, (argument, tree) in enumerate(zip(arguments, trees, strict=True)):
         encoder = wire.Encoder(adopt=lambda value, _: adopt(value, len(payload)))
         same_form = json.dumps(encoder.tree(argument)) == json.dumps(tree)
-        data = b"".join(encoder.chunks)
+        data = wire.joined(encoder.chunks)
         if not same_form or not payload.startswith(data, offset):
             return position
         offset += len(data)
