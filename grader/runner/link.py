@@ -36,7 +36,7 @@ _TICK_SECONDS = 0.02
 # To be woken for each reply costs both sides more than a small case does. So while more than a few
 # are due, the judge sleeps for about as long as they must take.
 _FEW = 4
-_QUICK_CASE_SECONDS = 1e-4
+_QUICK_CASE_SECONDS = 5e-5
 _CHUNK_BYTES = 1 << 18
 _NEAR_THE_MEMORY_LIMIT = 0.85  # a crash this close to it is a failed allocation
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 @click.option("--full", is_flag=True, help="With --student, show the hidden cases too.")
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
 @click.option("--locate", is_flag=True, help="Show the faulty line, for up to 5 s of CPU each.")
-@common.jobs_option
+@common.crowd_jobs_option
 @common.seed_option
 @common.time_limit_option
 @common.no_sandbox_option

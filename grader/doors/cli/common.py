@@ -59,12 +59,15 @@ seed_setting = partial(
     metavar="N",
 )
 seed_option = seed_setting(help="The seed of the fresh cases. Random unless given.")
-jobs_option = click.option(
-    "--jobs",
-    type=click.IntRange(1, _MOST_JOBS),
+jobs_setting = partial(click.option, "--jobs", type=click.IntRange(1, _MOST_JOBS), metavar="N")
+jobs_option = jobs_setting(
     default=min(CORES, _MOST_JOBS),
-    metavar="N",
     help="How many submissions run at once. One for each core unless given.",
+)
+# A job leaves its core idle while judge and child wait for each other.
+crowd_jobs_option = jobs_setting(
+    default=min(CORES + 1, _MOST_JOBS),
+    help="How many submissions run at once. One more than there are cores, unless given.",
 )
 time_limit_option = click.option(
     "--time-limit", type=Seconds(), help="CPU time for a whole submission."
