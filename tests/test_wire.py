@@ -1,5 +1,6 @@
 """Whatever bytes a child sends, the judge reaches a verdict in bounded memory."""
 
+import io
 import json
 import tracemalloc
 
@@ -58,12 +59,18 @@ def raw(header, payload=b""):
     return wire.PREFIX.pack(len(header), len(payload)) + header + payload
 
 
+def frames_in(read_into, room=ROOM):
+    reader = wire.FrameReader()
+    while (frame := reader.take(room)) or reader.fill(read_into):
+        if frame:
+            yield frame
+
+
 def receive(data):
     """The outcome, None while the frame is incomplete, or "garbled"."""
-    reader = wire.FrameReader()
-    reader.unread += data
     try:
-        return (frame := reader.take(ROOM)) and decode_outcome(frame, ROOM)
+        frame = next(frames_in(io.BytesIO(data).readinto), None)
+        return frame and decode_outcome(frame, ROOM)
     except (wire.BadFrame, Stopped):
         return "garbled"
 
@@ -88,6 +95,18 @@ def test_a_value_arrives_as_it_was_sent(value):
     outcome = receive(frame_of(value))
     assert isinstance(outcome, Returned)
     assert repr(to_json(outcome.value)) == repr(to_json(value))
+
+
+@given(
+    st.lists(st.integers(0, 99) | st.integers(65_400, 65_600) | st.just(200_000), max_size=8),
+    st.integers(500, 300_000),
+)
+def test_frames_are_cut_alike_however_they_arrive_and_outlast_later_ones(sizes, most_at_once):
+    sent = [raw(b"{}", np.random.default_rng(n).bytes(size)) for n, size in enumerate(sizes)]
+    stream = io.BytesIO(b"".join(sent))
+    frames = list(frames_in(lambda space: stream.readinto(space[:most_at_once]), 1 << 20))
+    assert list(map(bytes, frames)) == sent
+    assert all(memoryview(frame).readonly for frame in frames)
 
 
 @settings(max_examples=300)

@@ -17,6 +17,7 @@ from grader.runner.calls import Batch
 from grader.runner.launch import CORES
 from grader.runner.link import Stopped
 from grader.runner.session import Session
+from grader.runner.wire import Frame
 
 _CHILDREN_AT_ONCE = min(CORES, 4)
 _LEAST_SECONDS = 0.5  # of CPU for one form, and this many times the reference's on top:
@@ -110,7 +111,7 @@ class Runs:
         except PackError as fault:
             self._faults[current] = fault
 
-    def _replies(self, session: Session, form: WrongSolution, batch: Batch) -> list[bytes]:
+    def _replies(self, session: Session, form: WrongSolution, batch: Batch) -> list[Frame]:
         try:
             self._loaded.oracle.load_solution(session, form.file, self._limits, form.text)
         except PackError as fault:

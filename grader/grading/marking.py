@@ -29,6 +29,7 @@ from grader.runner.calls import (
     garbled_if_bad,
     room_for,
 )
+from grader.runner.wire import Frame
 
 MOST_SHOWN = 400  # items of one value in a report
 # A class gives few different answers to a small case, so the latest keep their verdicts.
@@ -76,7 +77,7 @@ class PreparedCase:
         self.input_size = size(case.input)
         self._problem = problem
         self._checks = checks_for(Subject(problem, rules, case, self.expectation))
-        self._kept: dict[bytes, CaseVerdict] = {}
+        self._kept: dict[Frame, CaseVerdict] = {}
         self._mark_recent = lru_cache(_REPLIES_KEPT)(self._mark_anew)
 
     def seeded(self, judge_seed: int) -> Self:
@@ -87,7 +88,7 @@ class PreparedCase:
         twin.call = (*self.call[:2], seeds.repeats(self._problem, self.case, judge_seed))
         return twin
 
-    def mark_reply(self, reply: bytes, *, keep: bool = False) -> CaseVerdict:
+    def mark_reply(self, reply: Frame, *, keep: bool = False) -> CaseVerdict:
         """Raises `Stopped` if the reply is garbled. `keep` is for one that will come again."""
         if len(reply) > _SMALL_REPLY_BYTES:
             return self._mark_anew(reply)
@@ -96,7 +97,7 @@ class PreparedCase:
             self._kept[reply] = marked
         return marked
 
-    def _mark_anew(self, reply: bytes) -> CaseVerdict:
+    def _mark_anew(self, reply: Frame) -> CaseVerdict:
         outcome = decode_outcome(reply, self.call[1])
         with garbled_if_bad():  # or an answer could send one draw, and escape the statistics
             if isinstance(outcome, Returned) and outcome.calls != self._calls:

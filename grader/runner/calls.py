@@ -92,7 +92,7 @@ def garbled_if_bad() -> Iterator[None]:
         raise Stopped(Verdict.RTE, GARBLED) from None
 
 
-def decode_outcome(reply: bytes, room: int) -> Outcome:
+def decode_outcome(reply: wire.Frame, room: int) -> Outcome:
     try:
         header, payload = wire.unpack(reply)
         if "draws" in header:

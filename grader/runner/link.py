@@ -21,6 +21,7 @@ from grader.runner.wire import (
     NEEDS_PRELOAD,
     OUT_OF_MEMORY,
     BadFrame,
+    Frame,
     FrameReader,
     is_fetch,
     is_notice,
@@ -138,7 +139,7 @@ class Link:
                 most = math.ceil(longest_grade(cpu_seconds))
                 resource.prlimit(self.pid, resource.RLIMIT_CPU, (most, most))
 
-    def exchange(self, request: bytes, rooms: Sequence[int]) -> Iterator[bytes]:
+    def exchange(self, request: bytes, rooms: Sequence[int]) -> Iterator[Frame]:
         """Send a request, and give one reply for each room, of at most that many bytes.
 
         When the last reply is given, the child's output has been drained.
@@ -163,7 +164,7 @@ class Link:
                 self._check_limits()
             yield frame
 
-    def _next_frame(self, room: int) -> bytes:
+    def _next_frame(self, room: int) -> Frame:
         while True:
             if (frame := self._frames.take(room)) is None:
                 self._wait()
@@ -193,7 +194,7 @@ class Link:
     def _wait(self) -> None:
         abandoning.check()
         exit_code = self._exit_code
-        unread = len(self._frames.unread)
+        unread = self._frames.unread
         start = time.monotonic()
         ready = self._selector.select(_TICK_SECONDS if exit_code is None else 0)
         now = time.monotonic()
@@ -203,29 +204,31 @@ class Link:
                 self._send()
             if events & selectors.EVENT_READ:
                 self._receive(key.fileobj)  # type: ignore[arg-type]
-        if exit_code is not None and len(self._frames.unread) == unread:
+        if exit_code is not None and self._frames.unread == unread:
             raise self._death(exit_code)
         if now >= self._next_check:
             self._next_check = now + _TICK_SECONDS
             self._check_limits(is_waiting=True)
 
     def _receive(self, connection: socket.socket) -> None:
+        data = b""
         try:
-            data = connection.recv(_CHUNK_BYTES)
+            if connection is not self._channel:
+                data = connection.recv(_CHUNK_BYTES)
+            elif self._frames.fill(connection.recv_into):
+                return
         except BlockingIOError:
             return
-        except OSError:
-            data = b""
+        except OSError:  # as good as closed
+            pass
         if not data or connection is self._status:
             self._selector.unregister(connection)
-        if connection is self._channel:
-            self._frames.unread += data
-        elif connection is self._output:
+        if connection is self._output:
             self.printed.feed(data, self.steps)
-        elif data:
+        elif connection is self._status:
+            if not data:
+                raise RunnerLost("The fork server stopped while it ran this submission.")
             self._exit_code = int(data)
-        else:
-            raise RunnerLost("The fork server stopped while it ran this submission.")
 
     def _check_limits(self, *, is_waiting: bool = False) -> None:
         if self._meter is None:

@@ -92,7 +92,7 @@ class Mender:
         try:
             with self._timed(_PATIENCE_SECONDS + most * _STEP_SECONDS), garbled_if_bad():
                 for reply in self._session.link.exchange(_request("try", trials=trials), rooms):
-                    replies.append(reply)
+                    replies.append(bytes(reply))
                     self._since = None
                 work = wire.unpack(replies.pop())[0]["work"]
                 return [Tried(r, int(c), int(s)) for r, (c, s) in zip(replies, work, strict=True)]
@@ -106,7 +106,7 @@ class Mender:
         """As `Draft.to_json`, unchecked."""
         return self._ask("describe", path=path, without=without)
 
-    def prove(self, texts: object, batch: Batch) -> Iterator[bytes]:
+    def prove(self, texts: object, batch: Batch) -> Iterator[wire.Frame]:
         """The replies of a new child, within the problem's limits, to a draft's texts alone."""
         self._load_anew()
         self._ask("apply", texts=texts)

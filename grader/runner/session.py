@@ -100,7 +100,7 @@ class Session:
         for reply, room in zip(self.replies(batch), batch.rooms, strict=True):
             yield decode_outcome(reply, room)
 
-    def replies(self, batch: Batch) -> Iterator[bytes]:
+    def replies(self, batch: Batch) -> Iterator[wire.Frame]:
         """As `run`, with each outcome still to be decoded."""
         try:
             if batch.rooms:

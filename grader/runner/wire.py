@@ -22,7 +22,9 @@ PRINTED_BYTES = 8 << 10  # kept of each step's output
 PREFIX = struct.Struct("<II")
 UNBOUNDED = (1 << 32) - 1
 Chunk = bytes | NDArray[np.uint8]
+Frame = bytes | memoryview  # a large one stays where it arrived
 
+_BUFFER_BYTES = 1 << 16
 _DEEPEST = 24
 _BYTES_PER_ITEM = 8  # a frame's room also bounds its items, which cost more once decoded
 _LONGEST_KEY = 200
@@ -53,23 +55,27 @@ OUT_OF_MEMORY = pack({"out_of_memory": True})  # made while there is memory to m
 NEEDS_PRELOAD = pack({"needs_preload": True})
 
 
-def is_notice(frame: bytes) -> bool:
+def is_notice(frame: Frame) -> bool:
     """Whether it is `{"at": statement}`, which a child sends unasked as it goes through a file."""
-    return frame.startswith(b'{"at":', PREFIX.size)
+    return _opens_with(frame, b'{"at":')
 
 
-def is_fetch(frame: bytes) -> bool:
+def is_fetch(frame: Frame) -> bool:
     """Whether it is `{"fetch": path}`, which the judge answers with a file of the workspace."""
-    return frame.startswith(b'{"fetch":', PREFIX.size)
+    return _opens_with(frame, b'{"fetch":')
 
 
-def unpack(frame: bytes | memoryview) -> tuple[dict[str, Any], memoryview]:
+def _opens_with(frame: Frame, text: bytes) -> bool:
+    return frame[PREFIX.size : PREFIX.size + len(text)] == text
+
+
+def unpack(frame: Frame) -> tuple[dict[str, Any], memoryview]:
     """The header and the payload of a whole frame."""
     middle = PREFIX.size + PREFIX.unpack_from(frame)[0]
     return parse_header(frame[PREFIX.size : middle]), memoryview(frame)[middle:]
 
 
-def parse_header(text: bytes | memoryview) -> dict[str, Any]:
+def parse_header(text: Frame) -> dict[str, Any]:
     try:
         header = _loads(str(text, "ascii"))
     except (ValueError, RecursionError):
@@ -80,22 +86,42 @@ def parse_header(text: bytes | memoryview) -> dict[str, Any]:
 
 
 class FrameReader:
-    def __init__(self) -> None:
-        self.unread = bytearray()
+    """Cuts a stream into frames. A large one gets a buffer of its own, and is never copied."""
 
-    def take(self, room: int) -> bytes | None:
+    def __init__(self) -> None:
+        self._buffer = memoryview(b"")
+        self._start = 0
+        self.unread = 0  # bytes
+
+    def fill(self, read_into: Callable[[memoryview], int]) -> int:
+        """Take in more of the stream, and say how much."""
+        if self._start + self.unread == len(self._buffer):
+            self._move_to_new_buffer(self.unread + _BUFFER_BYTES)
+        count = read_into(self._buffer[self._start + self.unread :])
+        self.unread += count
+        return count
+
+    def take(self, room: int) -> Frame | None:
         """The next frame if all of it is here. One that declares too much is refused at once."""
-        unread = self.unread
-        if len(unread) < PREFIX.size:
+        if self.unread < PREFIX.size:
             return None
-        end: int = PREFIX.size + sum(PREFIX.unpack_from(unread))
-        if end > room:
+        start = self._start
+        size: int = PREFIX.size + sum(PREFIX.unpack_from(self._buffer, start))
+        if size > room:
             raise BadFrame
-        if len(unread) < end:
+        if self.unread < size:
+            if start + size > len(self._buffer):
+                self._move_to_new_buffer(max(size, _BUFFER_BYTES))
             return None
-        frame = bytes(memoryview(unread)[:end])
-        del unread[:end]
-        return frame
+        self._start += size
+        self.unread -= size
+        frame = self._buffer[start : start + size]
+        return bytes(frame) if size < _BUFFER_BYTES else frame.toreadonly()
+
+    def _move_to_new_buffer(self, size: int) -> None:
+        buffer = np.empty(size, np.uint8).data  # takes no memory until the bytes come
+        buffer[: self.unread] = self._buffer[self._start : self._start + self.unread]
+        self._buffer, self._start = buffer, 0
 
 
 class Encoder:

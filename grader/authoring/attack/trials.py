@@ -81,7 +81,7 @@ class Trials:
                 return
             session.link.restart_clocks()
             try:
-                stage.replies = list(session.replies(stage.batch))
+                stage.replies = list(map(bytes, session.replies(stage.batch)))
             except Stopped as stop:
                 raise self._loaded.problem.reference.error("does not finish", str(stop)) from None
             stage.seconds = _LEAST_SECONDS + _TIMES_THE_REFERENCE * session.link.used.cpu_seconds
@@ -91,7 +91,7 @@ class Trials:
         for stage in self._stages:
             link.limits = replace(link.limits, cpu_seconds=stage.seconds)
             link.restart_clocks()
-            replies = list(session.replies(stage.batch))
+            replies = list(map(bytes, session.replies(stage.batch)))
             for prepared, reply, right in zip(stage.cases, replies, stage.replies, strict=True):
                 if reply != right:
                     yield prepared, prepared.mark_reply(reply)
