@@ -13,10 +13,15 @@ import torch
 import torch.nn.functional as F
 
 import grader.runner.child.main  # noqa: F401 (a confined child could not read it)
-from grader.runner.child import ipython
+from grader.runner import wire
+from grader.runner.child import ipython, survey, tensors
+from grader.runner.child.seeding import seed
+from grader.runner.child.source import read_program
 
 _STACK_BYTES = 1 << 20  # a thread's stack counts towards the memory limit
 _HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR")
+_CALLS_TO_SPECIALISE = 10  # Python rewrites a function's code, once it has run this often
+_SAMPLE = b"import torch\ndef f(x: int):\n    y = -x[0] * torch.exp(x)\n    return {'y': y}"
 
 
 def warm_up() -> None:
@@ -33,7 +38,9 @@ def warm_up() -> None:
     sys.path[:] = installation()
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
+    _forget_lookups()
     _use_common_operations()
+    _use_own_steps()
     gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
 
 
@@ -43,6 +50,14 @@ def _scratch_folder() -> str:
         return tempfile.gettempdir()
     except FileNotFoundError:  # none can be written to
         return os.path.abspath(os.sep)
+
+
+def _forget_lookups() -> None:
+    """The import fills this cache. To evict an entry, a child would copy the page of its name."""
+    if sys.version_info >= (3, 13):
+        sys._clear_internal_caches()
+    else:
+        sys._clear_type_cache()
 
 
 def _use_common_operations() -> None:
@@ -56,6 +71,17 @@ def _use_common_operations() -> None:
     x[ids] += torch.where(x > 0, x / 2, x.T @ x).logsumexp(0).unsqueeze(0)
     x[0] -= 0.5 * torch.outer(x[0], x[1]).sum(0)
     x.index_add_(0, torch.cat([ids]), torch.stack(list(x)), alpha=-1.0)
+
+
+def _use_own_steps() -> None:
+    """Those that every child takes: read a file, seed, and send and receive a tensor."""
+    for _ in range(_CALLS_TO_SPECIALISE):
+        survey.outline(read_program(_SAMPLE, "sample.py", is_decoded=False), ["f"])
+        seed()
+        encoder = wire.Encoder(adopt=tensors.adopt)
+        tree = encoder.tree({"y": torch.ones(2)})
+        header, payload = wire.unpack(wire.pack({"value": tree}, encoder.chunks))
+        wire.Decoder(bytearray(payload), build=tensors.build).value(header["value"])
 
 
 def installation() -> list[str]:
