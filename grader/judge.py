@@ -46,6 +46,7 @@ class _Job:
     diagnose: bool
     draft: Report
     choice: Choice | None = None
+    with_values: bool = True
 
     def learn(self, problem: Problem) -> None:
         self.draft = replace(
@@ -122,18 +123,21 @@ class Judge:
         filename: str | None = None,
         examples: bool = False,
         locate: bool = False,
+        with_values: bool = True,
     ) -> Report:
         """The full report, hidden cases and all. Show a learner only its `for_learner()`.
 
         source: one file's text or bytes, or those of several by their paths.
         locate: also look for the faulty line, as the method `locate` does.
+        with_values: give the input, results and output of each failing case, as feedback needs.
         Raises `UnknownProblem`. Any fault of the pack or the host is a report with the verdict JE.
         """
         if problem is not None:
             self.pack.require(problem)
         suite_for = partial(self.suite, examples=examples)
         submission = Submission.of(source, filename)
-        report = self._grade(self._job(submission, problem, suite_for, True))
+        job = self._job(submission, problem, suite_for, True)
+        report = self._grade(replace(job, with_values=with_values))
         return self.locate(submission, report) if locate else report
 
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
@@ -228,7 +232,7 @@ class Judge:
         finder = Finder(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
         run = self._runner.run(partial(self._run, job, finder))
-        report = write_up(run, job.draft)
+        report = write_up(run, job.draft, with_values=job.with_values)
         if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")

@@ -51,9 +51,11 @@ def on_threads(
             raise
 
 
-def report_on(judge: Judge, submission: Submission, slug: str | None) -> Report:
+def report_on(
+    judge: Judge, submission: Submission, slug: str | None, *, with_values: bool = True
+) -> Report:
     try:
-        return judge.grade(submission, slug)
+        return judge.grade(submission, slug, with_values=with_values)
     except (SandboxUnavailable, UnknownProblem):
         raise
     except Exception:  # even a bug of ours that one file meets must not stop the rest

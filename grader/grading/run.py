@@ -45,10 +45,10 @@ def run_cases(session: Session, outline: Outline, suite: Suite, setup: Setup) ->
     return run
 
 
-def write_up(run: Run, draft: Report) -> Report:
+def write_up(run: Run, draft: Report, *, with_values: bool) -> Report:
     """The draft, with all that comes from the cases."""
     suite, used = run.suite, run.session.link.used
-    cases = _case_results(run)
+    cases = _case_results(run, with_values)
     groups = _group_results(suite, cases)
     passed = sum(group.passed for group in groups)
 
@@ -90,12 +90,12 @@ def write_up(run: Run, draft: Report) -> Report:
     return with_offence(report, suite, run.verdicts)
 
 
-def _case_results(run: Run) -> list[CaseResult]:
+def _case_results(run: Run, with_values: bool) -> list[CaseResult]:
     suite = run.suite
     cases = [CaseResult(prepared.case.name, prepared.case.group) for prepared in suite.cases]
     for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
         case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
-        if marked.failed or not suite.is_all:
+        if with_values and (marked.failed or not suite.is_all):
             case.evidence = suite.cases[index].evidence(marked, run.session.printed_by_case(index))
     return cases
 

@@ -25,23 +25,22 @@ def grade_all(
     jobs: int,
     record: Callable[[Result], None],
     *,
-    locate: bool = False,
+    locate: bool,
+    with_values: bool,
 ) -> None:
-    numbered = enumerate(entries, start=1)
-    on_threads(judge, numbered, jobs, lambda each: _result(judge, *each, slugs, locate), record)
+    def report(submission: Submission, slug: str | None) -> Report:
+        graded = report_on(judge, submission, slug, with_values=with_values)
+        return judge.locate(submission, graded) if locate else graded
 
-
-def _result(
-    judge: Judge, number: int, entry: Entry, slugs: Sequence[str | None], locate: bool
-) -> Result:
-    if isinstance(entry, Skipped):
-        return Result(number, entry.id, reason=entry.reason)
-    submission = Submission.of(entry.source, entry.filename)
-    try:
+    def result(numbered: tuple[int, Entry]) -> Result:
+        number, entry = numbered
+        if isinstance(entry, Skipped):
+            return Result(number, entry.id, reason=entry.reason)
+        submission = Submission.of(entry.source, entry.filename)
         wanted = [entry.problem] if entry.problem else slugs
-        reports = [report_on(judge, submission, slug) for slug in wanted]
-        if locate:
-            reports = [judge.locate(submission, report) for report in reports]
-        return Result(number, entry.id, reports)
-    except UnknownProblem as error:
-        return Result(number, entry.id, reason=str(error))
+        try:
+            return Result(number, entry.id, [report(submission, slug) for slug in wanted])
+        except UnknownProblem as error:
+            return Result(number, entry.id, reason=str(error))
+
+    on_threads(judge, enumerate(entries, start=1), jobs, result, record)

@@ -105,7 +105,8 @@ def batch(
         try:
             with crowds.progress(total) as advance:
                 entries = read_source(source, feedback)
-                grade_all(judge, entries, slugs, min(jobs, total), record, locate=locate)
+                jobs, is_shown = min(jobs, total), full or bool(pages)
+                grade_all(judge, entries, slugs, jobs, record, locate=locate, with_values=is_shown)
         finally:
             click.echo("\n".join([summary.render(total), *unwritten]), err=True)
     if not summary.verdicts:
