@@ -11,6 +11,8 @@ def main() -> None:
     _open_standard_streams()
     from grader.runner import launch
 
+    if sys.argv[1:2] in (["batch"], ["class"]):
+        launch.favour_throughput()
     try:
         if launch.CAN_FORK and _will_grade(sys.argv[1:]):
             launch.early.append(launch.ServerProcess())

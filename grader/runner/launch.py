@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 CAN_FORK = sys.platform == "linux"
@@ -52,6 +53,14 @@ def start_interpreter(module: str, *arguments: str, **streams: Any) -> subproces
         start_new_session=True,
         **streams,
     )
+
+
+def favour_throughput() -> None:
+    """Ask that judge and children, once started, do not interrupt each other at every reply."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # or the user has chosen
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _import_path() -> str:
