@@ -394,6 +394,7 @@ def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_process(tmp_path):
                 seen += shown.read(4096)
             assert len(rows_in(output.read_text())) == 2
             assert len(tag.living()) > 2
+            assert os.sched_getscheduler(process.pid) == os.SCHED_BATCH
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130
         finally:
@@ -402,6 +403,19 @@ def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_process(tmp_path):
             os.close(terminal)
     assert {row["id"]: row["verdict"] for row in rows_in(output.read_text())} == {1: "AC", 2: "CE"}
     wait_for(lambda: not tag.living())
+
+
+def test_values_are_kept_for_whoever_shows_them_and_change_no_row(run, tmp_path):
+    (tmp_path / "a.jsonl").write_text(jsonl({"id": "a", "source": WRONG}))
+    (plain,), (paged,), (full,) = (
+        rows_in(run("batch", "a.jsonl", "--seed", 1, *options).splitlines()[1])  # after the seed
+        for options in ([], ["--feedback", "pages"], ["--full"])
+    )
+    assert plain["mistake"] == "repeats-overwritten"
+    assert plain == paged | {"feedback": None}
+    assert "neg_ids" in (tmp_path / "pages/a.1.txt").read_text()
+    failing = [case for case in full["report"]["cases"] if case["verdict"] == "WA"]
+    assert failing and all("actual" in case for case in failing)
 
 
 def test_little_is_in_flight_and_a_bug_costs_one_row():
@@ -414,7 +428,7 @@ def test_little_is_in_flight_and_a_bug_costs_one_row():
             yield entries.SingleFile(number, "")
 
     broken = SimpleNamespace(grade=lambda *_, **__: 1 / 0, close=lambda: None)
-    grade_all(broken, source(), [None], 4, results.append)
+    grade_all(broken, source(), [None], 4, results.append, locate=False, with_values=False)
     assert max(ahead) <= 4
     assert [result.reports[0].verdict for result in results] == ["JE"] * 200
 

@@ -1,6 +1,5 @@
 """Find the faulty line: one where a small edit makes every shown case pass."""
 
-import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,10 +11,10 @@ from grader.diagnosis.search import Search
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
 from grader.model.report import Location, Replacement, Report, Verdict
-from grader.model.submission import CODE_BYTES, File, Submission
+from grader.model.submission import File, Submission
 from grader.pack.problem import Limits
 from grader.runner import wire
-from grader.runner.calls import garbled_if_bad
+from grader.runner.calls import garbled_if_bad, place_in
 from grader.runner.child.edits.table import FAMILIES
 from grader.runner.link import Stopped
 from grader.runner.loading import Loader
@@ -27,7 +26,6 @@ MOST_SECONDS = 4.5  # of CPU. The search's own count of work ends it sooner, unl
 _MOST_PROOFS = 6
 _MOST_LINES = 12
 _LONGEST_LINE, _LONGEST_REPLACEMENT = 400, 4000
-_CELL = re.compile(r"(.*), cell (\d+)", re.DOTALL)
 
 
 def is_worth_searching(report: Report) -> bool:
@@ -95,7 +93,7 @@ def _location(account: dict[str, Any]) -> Location:
     with garbled_if_bad():
         edit = tuple(
             Replacement(
-                *_place(file, line),
+                *place_in(file, line),
                 _text(old, _LONGEST_REPLACEMENT),
                 _text(new, _LONGEST_REPLACEMENT),
             )
@@ -103,7 +101,7 @@ def _location(account: dict[str, Any]) -> Location:
         )
         lines: dict[object, Location] = {}
         for file, line, code, columns, family in account["marks"][:200]:
-            place, nudge = _place(file, line), f"Think about {FAMILIES[family].nudge}."
+            place, nudge = place_in(file, line), f"Think about {FAMILIES[family].nudge}."
             code = _text(code, _LONGEST_LINE)
             span = columns and (max(int(columns[0]), 0), min(int(columns[1]), len(code)))
             found = lines.setdefault(place, Location(*place, nudge, code, span))
@@ -116,12 +114,6 @@ def _location(account: dict[str, Any]) -> Location:
         lead = "One small change here passes every shown case."
     message = f"{lead} {first.message}"
     return replace(first, message=message, others=tuple(others[:_MOST_LINES]), edit=edit)
-
-
-def _place(name: str, line: int) -> tuple[str, int | None, int]:
-    name, line = _text(name, _LONGEST_LINE), min(max(int(line), 1), CODE_BYTES)
-    cell = _CELL.fullmatch(name)
-    return (cell[1], int(cell[2][:9]), line) if cell else (name, None, line)
 
 
 def _text(text: str, longest: int) -> str:

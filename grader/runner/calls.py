@@ -15,6 +15,7 @@ from grader.runner.link import Stopped
 
 _SMALL_ROOM = 1 << 16
 _LONGEST_TEXT = 3000
+_LONGEST_LINE = 400
 _LIMIT_VERDICTS = {"time": Verdict.TLE, "memory": Verdict.MLE}
 GARBLED = "The code wrote to the channel that carries its results, and garbled them."
 _CELL = re.compile(r"(.*), cell (\d{1,9})", re.DOTALL)
@@ -131,9 +132,15 @@ def raised_in(header: dict[str, Any]) -> Raised:
 
 def _offence(fields: Any, message: str) -> Location:
     with garbled_if_bad():
-        name, code = (wire.clean(str.rstrip(fields[key])[:400]) for key in ("file", "code"))
-        line, cell = min(max(int(fields["line"]), 1), CODE_BYTES), _CELL.fullmatch(name)
-    return Location(cell[1] if cell else name, cell and int(cell[2]), line, message, code)
+        code = wire.clean(str.rstrip(fields["code"])[:_LONGEST_LINE])
+        return Location(*place_in(fields["file"], fields["line"]), message, code)
+
+
+def place_in(name: str, line: int) -> tuple[str, int | None, int]:
+    """The file, cell and line, from a child's words for them. Call it within `garbled_if_bad`."""
+    name, line = wire.clean(str.rstrip(name)[:_LONGEST_LINE]), min(max(int(line), 1), CODE_BYTES)
+    cell = _CELL.fullmatch(name)
+    return (cell[1], int(cell[2]), line) if cell else (name, None, line)
 
 
 def text_in(header: dict[str, Any], key: str) -> str:

@@ -19,6 +19,9 @@ class Printed:
         if len(rest) > len(self._tail):
             self._keep(rest[: -len(END_OF_STEP)])
 
+    def forget(self) -> None:
+        self._texts.clear()
+
     def _keep(self, text: bytes) -> None:
         kept = self._texts.get(self.ended, b"")
         self._texts[self.ended] = kept + text[: PRINTED_BYTES + 1 - len(kept)]

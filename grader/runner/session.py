@@ -129,6 +129,7 @@ class Session:
 
     def _load(self, setup: Setup, is_trusted: bool, plan: object) -> dict[str, Any]:
         request = {"do": "load", "setup": setup.to_json(), "plan": plan}
+        self.link.printed.forget()  # the pack's child may load files without end
         self.link.fetch = Fetcher(setup.workspace.files) if setup.workspace else None
         if not is_trusted:
             self.link.cap_cpu_time(setup.limits.cpu_seconds)

@@ -20,7 +20,7 @@ from grader.model.errors import GraderError
 CLIENT_SECONDS = 10.0  # to send headers, or to read an answer
 SPARE_CONNECTIONS = 512  # beyond one for each place in the queue
 _GRACE_SECONDS = 1  # or, with no room, newcomers would drop each other before any was heard
-_OWN_FILES = 64
+_OWN_FILES = 80  # with the sockets of idle children
 _FILES_PER_JOB = 20  # the sockets of its child, and of those that run wrong solutions
 
 

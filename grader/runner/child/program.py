@@ -102,7 +102,8 @@ class Program:
 
     def seen(self) -> list[str]:
         """Its functions and classes, to tell the learner what was found in place of theirs."""
-        return latest_names(s.name for s in self._statements() if isinstance(s, Definition))
+        names = [each.name[:60] for each in self._statements() if isinstance(each, Definition)]
+        return list(dict.fromkeys(names))[-_MOST_SEEN:]
 
     def _every_cell(self) -> list[Cell]:
         return [*self.cells, *self.written.values()]
@@ -148,10 +149,6 @@ def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     bodies = [getattr(statement, name, None) for name in ("body", "orelse", "finalbody")]
     return [body for body in bodies if body] + [clause.body for clause in clauses]
-
-
-def latest_names(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(name[:60] for name in names))[-_MOST_SEEN:]
 
 
 def attempted_names(text: str) -> set[str]:

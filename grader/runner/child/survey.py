@@ -3,10 +3,9 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from types import CodeType
+from collections.abc import Sequence
 
-from grader.runner.child.program import Definition, Program, latest_names
+from grader.runner.child.program import Definition, Program
 
 _MOST_NAMES = 2000
 _LARGEST_SCANNED = 1 << 17  # bytes
@@ -39,15 +38,10 @@ def uses(program: Program, names: Sequence[str]) -> dict[str, list[str]]:
 
 
 def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
-    """The fields of an `Outline`. The tree costs more than compiling, so it is seldom made."""
-    code = program.code
-    found: dict[str, object] = {"is_plain_python": code is not None}
+    """The fields of an `Outline`. The file is looked into only as far as these names call for."""
+    found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
-    if code and (name := _sole_answer(code, names)):
-        mentioned = [each for each in names if program.mentions(each)]
-        seen = latest_names(_definitions_in(code))
-        return found | {"defined": {name: ()}, "mentioned": mentioned, "seen": seen}
     defined, borrowed = [name for name in names if name in program.definitions], program.borrowed()
     return found | {
         "defined": uses(program, names) if len(defined) > 1 else dict.fromkeys(defined, ()),
@@ -55,24 +49,6 @@ def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
         "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
         "seen": program.seen(),
     }
-
-
-def _sole_answer(code: CodeType, names: Sequence[str]) -> str | None:
-    """The one name that the top level has to do with, if it is that of a function or a class."""
-    bound = set(code.co_names).intersection(names)
-    is_sole = len(bound) == 1 and ("*",) not in code.co_consts  # which is a star import
-    return next((c.co_name for c in _inner(code) if is_sole and c.co_name in bound), None)
-
-
-def _definitions_in(code: CodeType) -> Iterator[str]:
-    for inner in _inner(code):
-        if not inner.co_name.startswith("<"):  # as a lambda's does
-            yield inner.co_name
-        yield from _definitions_in(inner)
-
-
-def _inner(code: CodeType) -> Iterator[CodeType]:
-    return (each for each in code.co_consts if isinstance(each, CodeType))
 
 
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:
