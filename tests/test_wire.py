@@ -97,6 +97,27 @@ def test_a_value_arrives_as_it_was_sent(value):
     assert repr(to_json(outcome.value)) == repr(to_json(value))
 
 
+@pytest.mark.parametrize("dtype", ["float64", "float16", "bool"])
+def test_an_array_arrives_whatever_its_strides(dtype):
+    whole = (np.arange(12) % 5).astype(dtype).reshape(3, 4)
+    views = [whole.T, whole[::-1], whole[0, ::2], whole[:1, 1], whole[1, 1, ...], whole[:0, ::2]]
+    for view in [*views, np.broadcast_to(whole[0, 1], (1,)), np.broadcast_to(whole[0], (2, 4))]:
+        arrived = receive(frame_of(Array("numpy", dtype, view.shape, view))).value.data
+        assert (arrived.shape, arrived.tolist()) == (view.shape, view.tolist())
+
+
+def test_a_file_that_keeps_all_that_torch_is_given_is_still_graded(judge):
+    logging = """
+class Log(torch.overrides.TorchFunctionMode):
+    calls = []
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        self.calls.append(args)
+        return function(*args, **kwargs or {})
+Log().__enter__()
+"""
+    assert judge.grade(RIGHT + logging).verdict == "AC"
+
+
 @given(
     st.lists(st.integers(0, 99) | st.integers(65_400, 65_600) | st.just(200_000), max_size=8),
     st.integers(500, 300_000),

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
@@ -153,8 +154,7 @@ class _Child:
             program = self._surveyed.get((name, data))
             self._surveyed = {}
             program = self._program = program or read_program(data, name, request["is_decoded"])
-            outline = survey.outline(program, request["wanted"])
-            return wire.pack(outline)
+            return wire.pack(survey.outline(program, request["wanted"]))
 
         self._memory.limit(request["memory_mib"], for_good=False)
         self._attempt(parse)
@@ -194,7 +194,8 @@ class _Child:
                 calls.append((self._draw, trees, data, room, as_sent, *repeats[0]))
             else:
                 calls.append((self._call_once, arguments, room, as_sent))
-        payload.clear()  # its room can go to the code's own tensors
+        with suppress(BufferError):  # the file's own tracing of torch may hold on to a part
+            payload.clear()  # its room can go to the code's tensors
         while calls:
             self._attempt(*calls.popleft())
 
