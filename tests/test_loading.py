@@ -57,7 +57,10 @@ def test_idle_work_changes_no_verdict(judge, name):
 def test_many_endless_cells_take_little_processor_time():
     def used():
         family = psutil.Process().children(recursive=True)
-        return sum(sum(process.cpu_times()[:4]) for process in family)
+        try:
+            return sum(sum(process.cpu_times()[:4]) for process in family)
+        except psutil.NoSuchProcess:  # its time has just passed to its parent
+            return used()
 
     with Judge(sandbox="auto") as judge:
         judge.grade(RIGHT)
