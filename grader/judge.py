@@ -43,10 +43,10 @@ class _Job:
     submission: Submission
     slug: str | None
     suite_for: Callable[[str], Suite]
-    diagnose: bool
     draft: Report
-    choice: Choice | None = None
+    diagnose: bool = True
     with_values: bool = True
+    choice: Choice | None = None
 
     def learn(self, problem: Problem) -> None:
         self.draft = replace(
@@ -136,8 +136,8 @@ class Judge:
             self.pack.require(problem)
         suite_for = partial(self.suite, examples=examples)
         submission = Submission.of(source, filename)
-        job = self._job(submission, problem, suite_for, True)
-        report = self._grade(replace(job, with_values=with_values))
+        job = _Job(submission, problem, suite_for, self._draft(problem), with_values=with_values)
+        report = self._grade(job)
         return self.locate(submission, report) if locate else report
 
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
@@ -164,8 +164,8 @@ class Judge:
         self, suite: Suite, source: Given, *, filename: str | None = None, diagnose: bool = True
     ) -> Report:
         """As `grade`, on the cases of a suite that the caller made."""
-        submission = Submission.of(source, filename)
-        return self._grade(self._job(submission, suite.problem.slug, lambda _: suite, diagnose))
+        submission, slug = Submission.of(source, filename), suite.problem.slug
+        return self._grade(_Job(submission, slug, lambda _: suite, self._draft(slug), diagnose))
 
     def answers(self, submission: Submission, slug: str) -> Sequence[str]:
         """The paths that `grade` would try, for a caller that must time each. It may be none."""
@@ -189,18 +189,11 @@ class Judge:
         """The problem's cases. The fresh ones are drawn on first use."""
         return self.load(slug).suite(None if examples else self.seed)
 
-    def _job(
-        self,
-        submission: Submission,
-        slug: str | None,
-        suite_for: Callable[[str], Suite],
-        diagnose: bool,
-    ) -> _Job:
+    def _draft(self, slug: str | None) -> Report:
         versions = {"tensorgrade": __version__}
-        draft = Report(
+        return Report(
             verdict=Verdict.JE, message="", problem=slug, seed=self.seed, versions=versions
         )
-        return _Job(submission, slug, suite_for, diagnose, draft)
 
     def _grade(self, job: _Job) -> Report:
         """Where several files could be the answer, the best counts."""

@@ -10,17 +10,14 @@ from itertools import product
 import numpy as np
 
 from grader.authoring.cases import nearly_equal
-from grader.authoring.sharing import in_one_child
 from grader.diagnosis.matching import BUILT_IN
 from grader.grading.marking import PreparedCase
-from grader.grading.oracle import Oracle
 from grader.judge import Judge
 from grader.model.errors import PackError
 from grader.model.values import Array, Value
 from grader.pack.mistakes import load_mistakes, wrong_solutions
 from grader.pack.problem import PackFile, Problem
 from grader.runner.calls import Returned
-from grader.runner.interface import Runner
 
 _KNOWN = {
     "solutions": {"reference.py", "accepted", "mistakes.toml", "wrong"},
@@ -42,17 +39,13 @@ def in_files(judge: Judge, problem: Problem) -> Iterator[PackError]:
 
 def in_fresh_cases(judge: Judge, problem: Problem) -> Iterator[PackError]:
     """A seed on which `fresh` fails is a judge error for a whole class, and a draw is cheap."""
-    loaded = judge.load(problem.slug)
+    oracle, series = judge.load(problem.slug).oracle, object()
 
-    def drawn(oracle: Oracle, seed: int) -> list[object]:
-        return [case.input for case in oracle.draw("fresh", seed)]
+    def drawn(seed: int, series: object = None) -> list[object]:
+        return [case.input for case in oracle.draw("fresh", seed, series)]
 
-    def compare_with_first(runner: Runner) -> list[bool]:
-        oracle = Oracle(judge.pack, problem, loaded.rules, runner)
-        return [nearly_equal(first, drawn(oracle, seed)) for seed in range(1, _SEEDS_DRAWN + 1)]
-
-    first = drawn(loaded.oracle, 1)
-    repeats, *alike = in_one_child(loaded.oracle.runner, compare_with_first)
+    first = drawn(1)
+    repeats, *alike = (nearly_equal(first, drawn(n, series)) for n in range(1, _SEEDS_DRAWN + 1))
     if not repeats:
         yield problem.generator.error("fresh() differs on one seed. Take all randomness from rng")
     if first and all(alike):

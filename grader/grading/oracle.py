@@ -80,8 +80,11 @@ class Oracle:
         text = file.text() if text is None else text
         load_pack_file(session, file, self.setup(self.solution(file.name, text), limits), text)
 
-    def draw(self, which: Draw, seed: int) -> list[Case]:
-        """The inputs that the generator's function `which` yields, within the constraints."""
+    def draw(self, which: Draw, seed: int, series: object = None) -> list[Case]:
+        """The inputs that the generator's function `which` yields, within the constraints.
+
+        series: as for `Runner.run_pack_code`.
+        """
         problem, file = self._problem, self._problem.generator
         setup = Setup(
             [which],
@@ -98,7 +101,7 @@ class Oracle:
             outcomes = session.run(Batch.pack([(call, UNBOUNDED)], watch_inputs=False))
             return _returned(outcomes, file, f"{which}() failed", f"With the seed {seed}").value
 
-        yielded = self.runner.run_pack_code(generate)
+        yielded = self.runner.run_pack_code(generate, series)
         if isinstance(yielded, list) and len(yielded) > _MOST_CASES:
             raise file.error(f"{which}() yields more than {_MOST_CASES:,} cases")
         return list(self._cases(yielded if isinstance(yielded, list) else [yielded], which, seed))
