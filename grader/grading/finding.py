@@ -75,7 +75,7 @@ class Finder:
         raise Stopped(Verdict.CE, detect.explain_missing(wanted, others, needs_all=bool(listing)))
 
     def _one_of(self, defined: detect.Uses) -> Listing | None:
-        found = detect.candidates([each for each in self._listings if each.functions], defined)
+        found = detect.candidates(self._listings, defined)
         if len(found) > 1:
             raise Stopped(Verdict.CE, detect.explain_several(found))
         return found[0] if found else None

@@ -14,8 +14,8 @@ Uses = Mapping[str, Collection[str]]  # the names that each defined name's code 
 
 def candidates(problems: Sequence[Listing], defined: Uses) -> list[Listing]:
     """The problems that the file answers, without those whose answers serve as its helpers."""
-    whole = [p for p in problems if all(name in defined for name in p.functions)]
-    begun = [p for p in problems if any(name in defined for name in p.functions)]
+    begun = [p for p in problems if not defined.keys().isdisjoint(p.functions)]
+    whole = [p for p in begun if all(name in defined for name in p.functions)]
     found = _latest_steps(whole or begun)
     found = [p for p in found if not p.is_common_helper] or found
 

@@ -38,7 +38,7 @@ class Outline:
     """What a child found in a file, none of which has run."""
 
     is_plain_python: bool
-    # The wanted names that it defines and, if there are several, those that each uses.
+    # The wanted names that it defines, and those that each uses. A lone answer may list none.
     defined: Mapping[str, Sequence[str]] = field(default_factory=dict)
     borrowed: Sequence[str] = ()  # those that it may bind otherwise, as by an import
     mentioned: Sequence[str] = ()  # those that it could bind in some way that only running shows

@@ -11,7 +11,6 @@ from typing import Any
 from unicodedata import east_asian_width
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-_MOST_SEEN = 50
 _QUOTED_WIDTH = 70
 _IS_CODE = re.compile(r"^[ \t]*(?:def \w+ ?\(|class \w+ ?[(:])", re.MULTILINE)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
@@ -100,10 +99,9 @@ class Program:
     def mentions(self, name: str) -> bool:
         return any(name in cell.text for cell in self._every_cell())
 
-    def seen(self) -> list[str]:
+    def seen(self) -> Iterator[str]:
         """Its functions and classes, to tell the learner what was found in place of theirs."""
-        names = [each.name[:60] for each in self._statements() if isinstance(each, Definition)]
-        return list(dict.fromkeys(names))[-_MOST_SEEN:]
+        return (each.name for each in self._statements() if isinstance(each, Definition))
 
     def _every_cell(self) -> list[Cell]:
         return [*self.cells, *self.written.values()]

@@ -3,12 +3,15 @@
 import ast
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from types import CodeType
 
 from grader.runner.child.program import Definition, Program
 
 _MOST_NAMES = 2000
+_MOST_SEEN = 50
 _LARGEST_SCANNED = 1 << 17  # bytes
+_STAR_IMPORT = ("*",)
 
 
 def may_define(data: bytes, names: Sequence[str]) -> bool:
@@ -42,13 +45,42 @@ def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
     found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
-    defined, borrowed = [name for name in names if name in program.definitions], program.borrowed()
+    mentioned = [name for name in names if program.mentions(name)]
+    if program.code and (name := _lone_answer(program.code, names)):
+        seen = _latest(_compiled_definitions(program.code))
+        return found | {"defined": {name: ()}, "mentioned": mentioned, "seen": seen}
+    borrowed = program.borrowed()
     return found | {
-        "defined": uses(program, names) if len(defined) > 1 else dict.fromkeys(defined, ()),
+        "defined": uses(program, names),
         "borrowed": [name for name in names if name in borrowed],
-        "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
-        "seen": program.seen(),
+        "mentioned": names if "*" in borrowed else mentioned,
+        "seen": _latest(program.seen()),
     }
+
+
+def _lone_answer(code: CodeType, names: Sequence[str]) -> str | None:
+    """The one wanted name at the top level, if a def or class binds it. That needs no tree."""
+    present = set(code.co_names).intersection(names)
+    if len(present) != 1 or _STAR_IMPORT in code.co_consts:
+        return None
+    return next((each.co_name for each in _parts(code) if each.co_name in present), None)
+
+
+def _compiled_definitions(code: CodeType) -> Iterator[str]:
+    waiting = _parts(code)[::-1]
+    while waiting:
+        part = waiting.pop()
+        if not part.co_name.startswith(("<", "__annotate__")):  # the compiler's own
+            yield part.co_name
+        waiting += _parts(part)[::-1]
+
+
+def _parts(code: CodeType) -> list[CodeType]:
+    return [each for each in code.co_consts if type(each) is CodeType]
+
+
+def _latest(names: Iterator[str]) -> list[str]:
+    return list(dict.fromkeys(name[:60] for name in names))[-_MOST_SEEN:]
 
 
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:
