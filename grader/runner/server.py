@@ -12,12 +12,13 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from grader.runner.protocol import FORK_CHILD, MESSAGE_BYTES
 from grader.runner.sandbox import kernel
 
 if TYPE_CHECKING:
+    from grader.runner.child.main import Child
     from grader.runner.sandbox.confinement import Confinement
 
 _FORKS_WHEN_BUSY = 64  # from then on, a tenth of a second is well spent on making forks cheaper
@@ -36,24 +37,48 @@ def main(control_fd: str) -> NoReturn:
         if _readable(control):  # it hung up before that
             os._exit(0)
         from grader.runner import warmup
+        from grader.runner.child.main import Child
         from grader.runner.sandbox.confinement import choose
 
         warmup.warm_up()
         fcntl.fcntl(control, fcntl.F_SETFL, 0)
         control.send(b"{}")
         confinement = choose(**json.loads(control.recv(MESSAGE_BYTES)))
+        channel, output = os.dup(0), os.dup(0)  # numbers, which each child gives to its sockets
+        template = _Template(Child(channel, channel, output), channel, output, confinement)
         gc.freeze()
         control.send(json.dumps(vars(confinement.host)).encode())
     except Exception as error:
         control.send(json.dumps({"failed": f"{type(error).__name__}: {error}"[:2000]}).encode())
         os._exit(1)
-    _Server(control, confinement).serve()
+    _Server(control, template).serve()
+
+
+class _Template(NamedTuple):
+    """All that is the same in each child. To make it anew would copy hundreds of pages."""
+
+    child: "Child"
+    channel: int
+    output: int
+    confinement: "Confinement"
+
+    @property
+    def fds(self) -> tuple[int, ...]:
+        return 0, 1, 2, self.channel, self.output, *self.confinement.fds
+
+    def become_child(self, parent: int, channel: int, output: int) -> None:
+        os.dup2(channel, self.channel)
+        for number in (1, 2, self.output):
+            os.dup2(output, number)
+        os.close(channel)
+        os.close(output)
+        self.child.serve(lambda: self.confinement.apply(parent))
 
 
 class _Server:
-    def __init__(self, control: socket.socket, confinement: "Confinement") -> None:
+    def __init__(self, control: socket.socket, template: _Template) -> None:
         self._control = control
-        self._confinement = confinement
+        self._template = template
         self._statuses: dict[int, int] = {}  # the status socket of each living child, by pid
         self._poll = select.poll()
         self._forks = 0
@@ -92,13 +117,15 @@ class _Server:
         if not request:
             return False
         status, *passed = fds
-        pid = self._fork(self._be_child if request == FORK_CHILD else self._be_server, passed)
+        role = self._template.become_child if request == FORK_CHILD else self._become_server
+        pid = self._fork(role, passed)
         self._statuses[pid] = status
         self._poll.register(status, select.POLLIN)
         for fd in passed:
             os.close(fd)
         self._forks += 1
         if self._forks == _FORKS_WHEN_BUSY:
+            kernel.use_up_heap()
             kernel.use_huge_pages()
         return True
 
@@ -108,26 +135,18 @@ class _Server:
             return pid
         try:
             signal.set_wakeup_fd(-1)
-            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             os.setsid()
-            _close_all_but({0, 1, 2, *fds, *self._confinement.fds})
+            _close_all_but({*fds, *self._template.fds})
             role(parent, *fds)
         finally:
             os._exit(1)
 
-    def _be_child(self, parent: int, channel: int, output: int) -> None:
-        from grader.runner.child.main import serve
-
-        os.dup2(output, 1)
-        os.dup2(output, 2)
-        serve(channel, channel, output, lambda: self._confinement.apply(parent))
-
-    def _be_server(self, parent: int, control: int) -> None:
+    def _become_server(self, parent: int, control: int) -> None:
         from grader.runner.child.preloading import preload
 
         kernel.die_with(parent)
         preload()
-        _Server(socket.socket(fileno=control), self._confinement).serve()
+        _Server(socket.socket(fileno=control), self._template).serve()
 
     def _reap(self) -> None:
         with suppress(ChildProcessError):
@@ -141,7 +160,7 @@ class _Server:
         self._kill_strays()
 
     def _kill_strays(self) -> None:
-        if self._confinement.host.isolation == "process":
+        if self._template.confinement.host.isolation == "process":
             import psutil
 
             for process in psutil.Process().children():

@@ -101,12 +101,12 @@ def main(judge_pid: str, preloaded: str) -> None:
     os.dup2(2, 1)
     from grader.runner import warmup
     from grader.runner.child import preloading
-    from grader.runner.child.main import serve
+    from grader.runner.child.main import Child
 
     warmup.warm_up()
     if preloaded == "True":
         preloading.preload()
-    serve(requests, replies, output, confine=lambda: False)
+    Child(requests, replies, output).serve(confine=lambda: False)
 
 
 def _die_with(judge: psutil.Process) -> None:

@@ -12,7 +12,6 @@ import numpy.random
 import torch
 import torch.nn.functional as F
 
-import grader.runner.child.main  # noqa: F401 (a confined child could not read it)
 from grader.runner import wire
 from grader.runner.child import ipython, survey, tensors
 from grader.runner.child.seeding import seed

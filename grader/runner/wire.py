@@ -86,7 +86,7 @@ def parse_header(text: Frame) -> dict[str, Any]:
 
 
 class FrameReader:
-    """Cuts a stream into frames. A large one gets a buffer of its own, and is never copied."""
+    """Cuts a stream into frames. A large one is received into a buffer of its own."""
 
     def __init__(self) -> None:
         self._buffer = memoryview(b"")

@@ -87,10 +87,12 @@ class Answer:
         return reply
 
     def _prepare(self) -> None:
-        torch.set_default_dtype(getattr(torch, self._setup["default_dtype"]))
+        if (dtype := getattr(torch, self._setup["default_dtype"])) != torch.get_default_dtype():
+            torch.set_default_dtype(dtype)
         # In float64, the fused attention misreads a float32 mask. This switch holds on the CPU too.
         torch.backends.cuda.enable_flash_sdp(not self._setup["is_float64"])
-        torch.set_grad_enabled(True)
+        if not torch.is_grad_enabled():
+            torch.set_grad_enabled(True)
         seed()
         for name, text in self._setup["modules"].items():
             modules.execute(name, Program.of_python(*text))

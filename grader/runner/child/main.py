@@ -33,51 +33,53 @@ _VERSIONS = {
 }
 
 
-def serve(requests: int, replies: int, output: int, confine: Callable[[], bool]) -> NoReturn:
-    try:
-        _Child(requests, replies, output).serve(confine)
-    finally:
-        os._exit(1)  # nothing of the submission's, such as an atexit handler, may run
+class Child:
+    """A fork server makes one, and each of its forks serves with a copy."""
 
-
-class _Child:
     def __init__(self, requests: int, replies: int, output: int) -> None:
         self._requests = open(requests, "rb", closefd=False)  # noqa: SIM115
         self._replies = replies
         self._output = Output(output)
-        self._memory = Memory()
-        self._pid = os.getpid()
+        self._memory: Memory
+        self._pid: int
         self._program: Program
         self._surveyed: dict[tuple[str, bytes], Program] = {}
         self._fetching = threading.Lock()
         self._answer = Answer({"names": ()}, self._fetch)
         self._workshop: Workshop | None = None
         self._is_silent = False
-
-    def serve(self, confine: Callable[[], bool]) -> None:
-        try:
-            failures.is_confined = confine()
-        except Exception as error:
-            self._reply(wire.pack({"failed": f"{type(error).__name__}: {error}"}))
-            return
-        gc.enable()
-        failures.tell_running_line(self._replies)
-        is_preloaded = preloading.is_done
-        if not is_preloaded:
-            preloading.Tripwire(self._ask_for_preload)
-        self._reply(
-            wire.pack({"pid": self._pid, "versions": _VERSIONS, "is_preloaded": is_preloaded})
-        )
-        handlers = {
+        self._handlers = {
             "survey": self._survey,
             "read": self._read,
             "load": self._load,
             "run": self._run,
             "mend": self._mend,
         }
+        failures.tell_running_line(replies)
+
+    def serve(self, confine: Callable[[], bool]) -> NoReturn:
+        try:
+            self._memory, self._pid = Memory(), os.getpid()
+            self._serve(confine)
+        finally:
+            os._exit(1)  # nothing of the submission's, such as an atexit handler, may run
+
+    def _serve(self, confine: Callable[[], bool]) -> None:
+        try:
+            failures.is_confined = confine()
+        except Exception as error:
+            self._reply(wire.pack({"failed": f"{type(error).__name__}: {error}"}))
+            return
+        gc.enable()
+        is_preloaded = preloading.is_done
+        if not is_preloaded:
+            preloading.Tripwire(self._ask_for_preload)
+        self._reply(
+            wire.pack({"pid": self._pid, "versions": _VERSIONS, "is_preloaded": is_preloaded})
+        )
         try:
             while frame := self._receive():
-                handlers[frame[0]["do"]](*frame)
+                self._handlers[frame[0]["do"]](*frame)
         except MemoryError:
             self._reply(wire.OUT_OF_MEMORY)
 

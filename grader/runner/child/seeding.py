@@ -2,7 +2,10 @@
 
 import hashlib
 import random
+from collections.abc import Iterator
+from functools import lru_cache, partial
 from itertools import count
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,11 +17,15 @@ def seed(value: int = 0) -> None:
     # Given the same word, torch and NumPy would draw the same bits, in code that uses both.
     torch.default_generator.manual_seed(value & _WORD)
     np.random.seed(value >> 32 & _WORD)
-    random.seed(value)
-    uses = count()
-
-    def entropy(bits: int) -> int:
-        return int.from_bytes(hashlib.shake_128(f"{value} {next(uses)}".encode()).digest(bits // 8))
-
+    random.setstate(_state_after(value))
     # Where `default_rng()` takes its seed from, when it is given none.
-    vars(np.random.bit_generator)["randbits"] = entropy
+    vars(np.random.bit_generator)["randbits"] = partial(_entropy, value, count())
+
+
+@lru_cache(1)
+def _state_after(value: int) -> tuple[Any, ...]:
+    return random.Random(value).getstate()
+
+
+def _entropy(value: int, uses: Iterator[int], bits: int) -> int:
+    return int.from_bytes(hashlib.shake_128(f"{value} {next(uses)}".encode()).digest(bits // 8))

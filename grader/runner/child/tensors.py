@@ -49,6 +49,8 @@ def first_changed(arguments: list[Any], trees: list[Any], payload: bytearray) ->
     """The position of the first argument that is no longer as it was sent."""
     offset = 0
     for position, (argument, tree) in enumerate(zip(arguments, trees, strict=True)):
+        if type(tree) not in (list, dict):  # a number or a text, which nothing can change
+            continue
         encoder = wire.Encoder(adopt=lambda value, _: adopt(value, len(payload)))
         same_form = json.dumps(encoder.tree(argument)) == json.dumps(tree)
         data = wire.joined(encoder.chunks)

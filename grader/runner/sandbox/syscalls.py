@@ -9,7 +9,7 @@ import signal
 import termios
 
 import pyseccomp
-from pyseccomp import ALLOW, EQ, ERRNO, KILL_PROCESS, MASKED_EQ, Arg
+from pyseccomp import ALLOW, EQ, ERRNO, KILL_PROCESS, MASKED_EQ, Arg, Attr
 
 _ALWAYS = {
     "descriptors that it holds": "read readv pread64 write writev lseek close dup dup2 dup3 "
@@ -32,11 +32,13 @@ _CLONE_THREAD = 0x00010000
 _CLONE_FILES = 0x00000400
 _CLONE_NAMESPACES = 0x7E020000
 _OPEN_FLAGS_ARGUMENT = {"open": 1, "openat": 2}
+_AS_A_TREE = 2  # not a list, which the kernel would walk for each call that exists, in each child
 
 
 def compile_filter(*, landlock_guards_writes: bool) -> bytes:
     """The filter as BPF, so that a child has only to load it."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
+    rules.set_attr(Attr.CTL_OPTIMIZE, _AS_A_TREE)
     for name in " ".join(_ALWAYS.values()).split():
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:  # this processor has it
             rules.add_rule(ALLOW, name)
