@@ -91,6 +91,7 @@ class _Server:
             signal.signal(signal.SIGCHLD, lambda *_: None)
             self._poll.register(woken, select.POLLIN)
             self._poll.register(self._control, select.POLLIN)
+            kernel.use_up_heap()
             while True:
                 ready = {fd for fd, _ in self._poll.poll()}
                 for pid, status in self._statuses.items():
@@ -125,7 +126,6 @@ class _Server:
             os.close(fd)
         self._forks += 1
         if self._forks == _FORKS_WHEN_BUSY:
-            kernel.use_up_heap()
             kernel.use_huge_pages()
         return True
 
