@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from grader.model.report import Location, Verdict
 from grader.model.submission import CODE_BYTES
 from grader.model.values import Value
-from grader.runner import wire
+from grader.runner import inputs, wire
 from grader.runner.link import Stopped
 
 _SMALL_ROOM = 1 << 16
@@ -69,10 +69,10 @@ class Batch:
 
     @classmethod
     def pack(cls, calls: Sequence[Request], *, watch_inputs: bool) -> "Batch":
-        encoder = wire.Encoder()
-        cases = [([encoder.tree(value) for value in call[0]], *call[1:]) for call in calls]
-        header = {"do": "run", "cases": cases, "watch_inputs": watch_inputs}
-        return cls(wire.pack(header, encoder.chunks), [call[1] for call in calls])
+        chunks, start = inputs.dump([call[0] for call in calls])
+        cases = [call[1:] for call in calls]
+        header = {"do": "run", "cases": cases, "start": start, "watch_inputs": watch_inputs}
+        return cls(wire.pack(header, chunks), [call[1] for call in calls])
 
 
 def room_for(expected: Value, results: int = 1) -> int:

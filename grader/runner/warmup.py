@@ -12,7 +12,7 @@ import numpy.random
 import torch
 import torch.nn.functional as F
 
-from grader.runner import wire
+from grader.runner import inputs, wire
 from grader.runner.child import ipython, survey, tensors
 from grader.runner.child.seeding import seed
 from grader.runner.child.source import read_program
@@ -79,8 +79,9 @@ def _use_own_steps() -> None:
         seed()
         encoder = wire.Encoder(adopt=tensors.adopt)
         tree = encoder.tree({"y": torch.ones(2)})
-        header, payload = wire.unpack(wire.pack({"value": tree}, encoder.chunks))
-        wire.Decoder(bytearray(payload), build=tensors.build).value(header["value"])
+        wire.pack({"value": tree}, encoder.chunks)
+        chunks, start = inputs.dump([tensors.adopt(torch.ones(2), 8)])
+        inputs.load(bytearray(wire.joined(chunks)), start, tensors.build)
 
 
 def installation() -> list[str]:

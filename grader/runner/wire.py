@@ -1,6 +1,6 @@
 """Frames between judge and child: two lengths, a JSON header, and the raw bytes of arrays.
 
-In a header, a list and a scalar stand for themselves. All else is an object with one key:
+In a result, a list and a scalar stand for themselves. All else is an object with one key:
 `{"dict": {...}}`, `{"tuple": [...]}`, `{"opaque": words}`, and `{"tensor" or "numpy": [dtype,
 shape, whether its bytes are in the payload]}`. The bytes follow in order. They and the header are
 each padded to eight, so that an array can be used where it lies.
@@ -29,6 +29,7 @@ _DEEPEST = 24
 _BYTES_PER_ITEM = 8  # a frame's room also bounds its items, which cost more once decoded
 _LONGEST_KEY = 200
 _CONTAINERS = (dict, list, tuple)
+_BOUNDED_SCALARS = {type(None), bool, float}
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _loads = json.JSONDecoder().decode
 
@@ -43,6 +44,12 @@ class TooLarge(Exception):
 
 def joined(chunks: Sequence[Chunk]) -> bytes:
     return b"".join(chunks)  # type: ignore[arg-type] # an array is a buffer
+
+
+def bytes_of(array: NDArray[Any]) -> tuple[Chunk, Chunk]:
+    """Its bytes, as a view if it is contiguous, and their padding."""
+    data = array.ravel().view(np.uint8)
+    return data, bytes(-len(data) % 8)
 
 
 def pack(header: dict[str, Any], chunks: Sequence[Chunk] = ()) -> bytes:
@@ -125,7 +132,7 @@ class FrameReader:
 
 
 class Encoder:
-    """Turns values into header trees and payload chunks.
+    """Turns results into header trees and payload chunks.
 
     `adopt` turns a foreign object into an `Array` or an `Opaque`, given the bytes still free.
     """
@@ -142,7 +149,7 @@ class Encoder:
         self._items -= 1
         if self._items < 0:
             raise TooLarge
-        if value is None or type(value) in (bool, float):
+        if type(value) in _BOUNDED_SCALARS:
             return value
         if type(value) is int:
             return value if value.bit_length() <= 4096 else {"opaque": "an enormous int"}
@@ -158,9 +165,8 @@ class Encoder:
         if isinstance(value, Opaque):
             return {"opaque": value.description}
         if value.data is not None:
-            data = value.data.ravel().view(np.uint8)
-            self.chunks += (data, bytes(-len(data) % 8))
-            self._bytes -= len(data)
+            self.chunks += bytes_of(value.data)
+            self._bytes -= value.data.nbytes
         return {value.kind: [value.dtype, value.shape, value.data is not None]}
 
     def _container(self, value: Any, within: tuple[int, ...]) -> Any:
@@ -185,16 +191,10 @@ def _key(key: object) -> str:
 class Decoder:
     """Turns header trees back into values, trusting nothing. Arrays are views of the payload."""
 
-    def __init__(
-        self,
-        payload: bytearray | memoryview,
-        room: int = UNBOUNDED,
-        build: Callable[[Array], Any] | None = None,
-    ) -> None:
-        self.offset = 0
+    def __init__(self, payload: memoryview, room: int) -> None:
+        self._offset = 0
         self._payload = payload
         self._items = room // _BYTES_PER_ITEM
-        self._build = build
 
     def value(self, tree: Any, depth: int = 0) -> Any:
         self._items -= 1
@@ -208,8 +208,7 @@ class Decoder:
             raise BadFrame
         ((tag, body),) = tree.items()
         if tag in ("tensor", "numpy"):
-            array = self._array(tag, body)
-            return self._build(array) if self._build else array
+            return self._array(tag, body)
         if tag == "dict" and type(body) is dict:
             return {clean(k[:_LONGEST_KEY]): self.value(v, depth + 1) for k, v in body.items()}
         if tag == "tuple" and type(body) is list:
@@ -230,11 +229,11 @@ class Decoder:
         if not has_data:
             return Array(kind, clean(dtype[:40]), tuple(shape), None)
         try:
-            data = np.frombuffer(self._payload, DTYPES[dtype], math.prod(shape), self.offset)
+            data = np.frombuffer(self._payload, DTYPES[dtype], math.prod(shape), self._offset)
             data = data.reshape(shape)
         except (KeyError, ValueError, OverflowError):
             raise BadFrame from None
-        self.offset += (data.nbytes + 7) & ~7
+        self._offset += (data.nbytes + 7) & ~7
         return Array(kind, dtype, data.shape, data)
 
 

@@ -5,14 +5,16 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 import torch
 
-from grader.runner import wire
+from grader.model.values import Value
+from grader.runner import inputs, wire
 from grader.runner.child import failures, preloading, survey, tensors
 from grader.runner.child.answer import Answer
 from grader.runner.child.limits import Memory
@@ -184,37 +186,39 @@ class Child:
         self._attempt(self._workshop.serve, request, payload)
 
     def _run(self, request: dict[str, Any], payload: bytearray) -> None:
-        decoder = wire.Decoder(payload, build=tensors.build)
-        calls: deque[tuple[Any, ...]] = deque()
-        # All first: taking turns with the submission's code, this runs at half the speed.
-        for trees, room, *repeats in request["cases"]:
-            start = decoder.offset
-            arguments = [decoder.value(tree) for tree in trees]
-            as_sent = (trees, payload[start : decoder.offset]) if request["watch_inputs"] else None
-            if repeats:
-                data = payload[start : decoder.offset]
-                calls.append((self._draw, trees, data, room, as_sent, *repeats[0]))
-            else:
-                calls.append((self._call_once, arguments, room, as_sent))
+        calls = deque(self._calls(request, partial(inputs.load, payload, request["start"])))
         with suppress(BufferError):  # the file's own tracing of torch may hold on to a part
             payload.clear()  # its room can go to the code's tensors
         while calls:
             self._attempt(*calls.popleft())
 
+    def _calls(
+        self, request: dict[str, Any], load: Callable[[inputs.Build], list[Any]]
+    ) -> Iterator[tuple[Any, ...]]:
+        """Take all at once: in turns with the submission's code, this runs at half the speed."""
+        cases, is_watched = request["cases"], request["watch_inputs"]
+        if not is_watched and not any(case[1:] for case in cases):
+            for arguments, (room,) in zip(load(tensors.build), cases, strict=True):
+                yield self._call_once, arguments, room, None
+            return
+        for sent, (room, *repeats) in zip(load(tensors.set_aside), cases, strict=True):
+            as_sent = sent if is_watched else None
+            if repeats:
+                yield self._draw, sent, room, as_sent, *repeats[0]
+            else:
+                yield self._call_once, tensors.rebuilt(sent), room, as_sent
+
     def _call_once(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
         seed()
         return self._call(arguments, room, as_sent)
 
-    def _draw(
-        self, trees: list[Any], data: bytearray, room: int, as_sent: Any, start: int, calls: int
-    ) -> bytes:
+    def _draw(self, sent: list[Value], room: int, as_sent: Any, start: int, calls: int) -> bytes:
         """Call again and again, on fresh arguments. Each distinct result is sent once."""
         seed(start)
         numbers: dict[bytes, int] = {}
         order = []
         for _ in range(calls):
-            arguments = list(map(wire.Decoder(data, build=tensors.build).value, trees))
-            frame = self._call(arguments, max(room // calls, _LEAST_ROOM), as_sent)
+            frame = self._call(tensors.rebuilt(sent), max(room // calls, _LEAST_ROOM), as_sent)
             order.append(numbers.setdefault(frame, len(numbers)))
         whole = wire.pack({"draws": list(map(len, numbers)), "order": order}, list(numbers))
         if len(whole) <= room:
@@ -224,7 +228,7 @@ class Child:
 
     def _call(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
         result = self._answer.call(*arguments)
-        changed = tensors.first_changed(arguments, *as_sent) if as_sent else None
+        changed = tensors.first_changed(arguments, as_sent) if as_sent else None
         encoder = wire.Encoder(room, tensors.adopt)
         try:
             frame = wire.pack({"value": encoder.tree(result), "changed": changed}, encoder.chunks)

@@ -1,22 +1,32 @@
 """Between torch's and NumPy's objects and the plain data of the wire."""
 
-import json
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
-from grader.model.values import DTYPES, Array, Opaque
-from grader.runner import wire
+from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value
 
 _DTYPE_NAMES = {getattr(torch, name): name for name in DTYPES}
 
 
-def build(array: Array) -> Any:
+def build(kind: ArrayKind, data: NDArray[Any]) -> Any:
     """A fresh argument that owns its memory."""
-    if array.kind == "numpy":
-        return np.array(array.data)
-    return torch.from_numpy(array.data).clone()
+    return torch.from_numpy(data).clone() if kind == "tensor" else np.array(data)
+
+
+def set_aside(kind: ArrayKind, data: NDArray[Any]) -> Array:
+    return Array(kind, data.dtype.name, data.shape, data.copy())
+
+
+def rebuilt(value: Value) -> Any:
+    """Fresh arguments from those that were set aside."""
+    if isinstance(value, Array) and value.data is not None:
+        return build(value.kind, value.data)
+    if isinstance(value, dict):
+        return {key: rebuilt(item) for key, item in value.items()}
+    return type(value)(map(rebuilt, value)) if isinstance(value, list | tuple) else value
 
 
 def adopt(value: Any, free_bytes: int) -> Array | Opaque:
@@ -45,16 +55,24 @@ def adopt(value: Any, free_bytes: int) -> Array | Opaque:
     return Opaque(f"an object of type {type(value).__name__[:60]}")
 
 
-def first_changed(arguments: list[Any], trees: list[Any], payload: bytearray) -> int | None:
+def first_changed(arguments: list[Any], as_sent: list[Value]) -> int | None:
     """The position of the first argument that is no longer as it was sent."""
-    offset = 0
-    for position, (argument, tree) in enumerate(zip(arguments, trees, strict=True)):
-        if type(tree) not in (list, dict):  # a number or a text, which nothing can change
-            continue
-        encoder = wire.Encoder(adopt=lambda value, _: adopt(value, len(payload)))
-        same_form = json.dumps(encoder.tree(argument)) == json.dumps(tree)
-        data = wire.joined(encoder.chunks)
-        if not same_form or not payload.startswith(data, offset):
-            return position
-        offset += len(data)
-    return None
+    pairs = enumerate(zip(arguments, as_sent, strict=True))
+    return next((position for position, pair in pairs if not _is_as_sent(*pair)), None)
+
+
+def _is_as_sent(now: Any, sent: Value) -> bool:
+    if isinstance(sent, Array) and sent.data is not None:
+        found = adopt(now, sent.data.nbytes)
+        if not isinstance(found, Array) or found.data is None:
+            return False
+        same_form = (found.kind, found.dtype, found.shape) == (sent.kind, sent.dtype, sent.shape)
+        return same_form and found.data.tobytes().startswith(sent.data.data)  # copies only one
+    if isinstance(sent, dict):
+        return isinstance(now, dict) and _is_as_sent(list(now.items()), list(sent.items()))
+    if isinstance(sent, list | tuple):
+        same_form = isinstance(now, type(sent)) and len(now) == len(sent)
+        return same_form and all(map(_is_as_sent, now, sent))
+    if type(sent) is float:  # NaN is itself, and -0.0 is not 0.0
+        return type(now) is float and now.hex() == sent.hex()
+    return type(now) is type(sent) and now == sent
