@@ -7,6 +7,7 @@ import os
 import resource
 import signal
 import termios
+from contextlib import suppress
 
 import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, KILL_PROCESS, MASKED_EQ, Arg, Attr
@@ -38,7 +39,8 @@ _AS_A_TREE = 2  # not a list, which the kernel would walk for each call that exi
 def compile_filter(*, landlock_guards_writes: bool) -> bytes:
     """The filter as BPF, so that a child has only to load it."""
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
-    rules.set_attr(Attr.CTL_OPTIMIZE, _AS_A_TREE)
+    with suppress(OSError):  # libseccomp has had this since 2.5
+        rules.set_attr(Attr.CTL_OPTIMIZE, _AS_A_TREE)
     for name in " ".join(_ALWAYS.values()).split():
         if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:  # this processor has it
             rules.add_rule(ALLOW, name)
