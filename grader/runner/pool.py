@@ -80,9 +80,10 @@ class Pool:
         def in_new_child(starter: _Starter, preloaded: bool) -> T:
             with closing(Session(partial(self._ready_child, starter, preloaded))) as session:
                 result = work(session)
-            if self._spawn:  # any sooner, and its import would slow the work
+            if self._spawn:  # any sooner, and their imports would slow the work
                 with self._lock, suppress(OSError):
-                    if starter is self._starter and not self._spares[preloaded]:
+                    # The search for a faulty line takes one, and its proof another.
+                    while starter is self._starter and len(self._spares[preloaded]) < 2:
                         self._spares[preloaded].append(starter.start_child(preloaded))
             return result
 
