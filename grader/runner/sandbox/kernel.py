@@ -75,6 +75,7 @@ def use_up_heap() -> None:
         for _ in range((heap.free_bytes - heap.free_at_end) // _SMALLEST_BLOCK_BYTES):
             _libc.malloc(1)
         _libc.malloc(max(_libc.mallinfo().free_at_end - _HEAP_LEFT_BYTES, 0))
+        ctypes.set_errno(0)
 
 
 def use_huge_pages() -> None:
