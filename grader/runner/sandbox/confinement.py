@@ -74,12 +74,9 @@ def _landlock(packs: list[str]) -> Confinement:
     from grader.runner.sandbox.syscalls import compile_filter
 
     ruleset = build_ruleset(packs)
-    fd: int = ruleset._fd
-
-    def restrict() -> None:
-        ruleset.apply()
-        os.close(fd)  # later children share these rules
-
     return Confinement(
-        Host("sandbox"), (fd,), restrict, compile_filter(landlock_guards_writes=True)
+        Host("sandbox"),
+        (ruleset._fd,),
+        lambda: kernel.enforce_ruleset(ruleset._fd),
+        compile_filter(landlock_guards_writes=True),
     )

@@ -13,6 +13,7 @@ _PR_CAPBSET_DROP = 24
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
+_LANDLOCK_RESTRICT_SELF = 446
 _CAPABILITY_VERSION_3 = 0x20080522
 _BPF_INSTRUCTION_BYTES = 8
 _MADV_COLLAPSE = 25
@@ -21,6 +22,8 @@ _HEAP_LEFT_BYTES = 1 << 14  # for the server itself
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
+_libc.syscall.argtypes = (ctypes.c_long,) * 3
+_libc.capset.argtypes = (ctypes.c_void_p,) * 2
 _CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
 _NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
 
@@ -75,7 +78,6 @@ def use_up_heap() -> None:
         for _ in range((heap.free_bytes - heap.free_at_end) // _SMALLEST_BLOCK_BYTES):
             _libc.malloc(1)
         _libc.malloc(max(_libc.mallinfo().free_at_end - _HEAP_LEFT_BYTES, 0))
-        ctypes.set_errno(0)
 
 
 def use_huge_pages() -> None:
@@ -85,7 +87,6 @@ def use_huge_pages() -> None:
             if mode == b"rw-p" and name in ([], [b"[heap]"]):
                 start, end = (int(address, 16) for address in span.split(b"-"))
                 _libc.madvise(ctypes.c_size_t(start), ctypes.c_size_t(end - start), _MADV_COLLAPSE)
-    ctypes.set_errno(0)
 
 
 def empty_bounding_set() -> None:
@@ -96,6 +97,13 @@ def empty_bounding_set() -> None:
 
 def drop_capabilities() -> None:
     _checked(_libc.capset(_CAPABILITY_HEADER, _NO_CAPABILITIES))
+
+
+def enforce_ruleset(fd: int) -> None:
+    """Give up the descriptor too: later children share these rules, and it could add to them."""
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _checked(_libc.syscall(_LANDLOCK_RESTRICT_SELF, fd, 0))
+    os.close(fd)
 
 
 def can_filter() -> bool:
