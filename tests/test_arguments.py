@@ -30,6 +30,7 @@ def spelled(value):
     if isinstance(value, Array):
         return value.kind, value.data.dtype, value.shape, value.data.tobytes()
     if isinstance(value, torch.Tensor):
+        assert value.stride() == torch.empty(value.shape).stride()
         return spelled(array(value.numpy()))
     if isinstance(value, np.ndarray):
         return spelled(array(value, "numpy"))
@@ -73,6 +74,7 @@ def test_what_two_calls_share_in_the_judge_is_not_shared_in_the_child():
         ("x.requires_grad_()", None),
         ("named['w'] = torch.nn.Parameter(named['w'].clone())", None),
         ("named['rates'][1] = float('nan')", None),
+        ("named[np.str_('rates')] = named.pop('rates')", None),
         ("x[0] = -0.0", 0),
         ("x.unsqueeze_(0)", 0),
         ("x.data = x.view(torch.int64)", 0),
@@ -92,5 +94,5 @@ def test_a_change_to_an_argument_is_seen(statement, position):
     named = {"w": array(np.arange(4.0).reshape(2, 2)), "rates": [1.0, math.nan, 1]}
     kept = [array(np.zeros(2)), array(np.zeros(2, bool), "numpy"), named]
     arguments = received(kept)
-    exec(statement, {"torch": torch}, dict(zip(("x", "mask", "named"), arguments, strict=True)))
+    exec(statement, globals(), dict(zip(("x", "mask", "named"), arguments, strict=True)))
     assert tensors.first_changed(arguments, kept) == position

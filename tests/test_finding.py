@@ -1,13 +1,9 @@
 """Finding a file's problem, in a pack whose names collide."""
 
-from dataclasses import replace
-
 import pytest
 from support import ROOT
 
 from grader.pack import Pack, detect
-from grader.runner.child import survey
-from grader.runner.child.program import Program
 
 TOML = """
 format = 1
@@ -108,33 +104,17 @@ def test_a_bundled_problem_is_graded_beside_its_helpers(judge):
     assert (report.problem, report.verdict) == ("cbow-forward", "AC")
 
 
-ODD_FILES = [
-    "if __name__ == '__main__':\n    def softmax(): ...",
-    "try:\n    class softmax:\n        def inner(): lambda: [x for x in ()]\nfinally: ...",
-    "async def softmax(x: int = (lambda: 1)()):\n    def deep():\n        class Deeper: ...",
-    "from math import *\ndef softmax(): ...",
-    "from torch import cross_entropy\ndef softmax(): ...",
-    "def softmax():\n    global cross_entropy\n    from torch import rms_norm",
-    "cross_entropy = lambda: 1\ndef softmax(): ...",
-    "softmax = lambda: 1",
-    "class Outer:\n    def softmax(self): ...\nOuter.softmax",
-    "def \u017foftmax(): ...",  # Python reads the long s as s
-]
-
-
-def test_a_file_is_outlined_alike_from_its_bytecode_and_from_its_tree():
-    wanted = [name for each in Pack().listings for name in each.functions]
-
-    def essentials(program):
-        found = survey.outline(program, wanted)
-        bound = {*found["defined"], *found.get("borrowed", ()), *found["mentioned"]}
-        return set(found["defined"]), bound, found["seen"]
-
-    references = [path.read_text("utf-8") for path in ROOT.glob("solutions/*/reference.py")]
-    spared_a_tree = 0
-    for text in references + ODD_FILES:
-        program = Program.of_python(text, "a.py")
-        quick = essentials(program)
-        spared_a_tree += "body" not in vars(program.cells[0])
-        assert quick == essentials(replace(program, code=None)), text
-    assert len(references) / 2 < spared_a_tree < len(references) + len(ODD_FILES)
+@pytest.mark.parametrize(
+    ("source", "slug", "words"),
+    [
+        ("if __name__ == '__main__':\n def train_bpe(): ...", "bpe", "not at the top level"),
+        ("class Mine:\n def train_bpe(): ...\nMine.train_bpe", None, "not at the top level"),
+        ("def sgns_sgd_step(): ...\ntrain_bpe = lambda: 1", None, "several problems"),
+        # Code after a return leaves no trace in the bytecode.
+        ("def relu_forward():\n return\n def relu_backward(): ...", "relu", "top level"),
+        ("def softmax(): ...\ndef f():\n return\n def train_bpee(): ...", None, "is train_bpe"),
+    ],
+)
+def test_one_name_at_the_top_level_hides_nothing_that_matters(judge, source, slug, words):
+    report = judge.grade(source)
+    assert (report.verdict, report.problem) == ("CE", slug) and words in report.message

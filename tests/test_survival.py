@@ -184,3 +184,13 @@ def test_a_closed_judge_gives_a_judge_error():
     judge = Judge(sandbox="off")
     judge.close()
     assert judge.grade(RIGHT).verdict == "JE"
+
+
+def test_an_unconfined_childs_own_child_interrupts_nothing_as_it_ends(unconfined):
+    probe = """
+        import ctypes, subprocess
+        subprocess.Popen(["sleep", "0.01"])
+        raise ValueError(ctypes.CDLL(None).usleep(50_000))
+    """
+    report = unconfined.grade(sgns(probe), examples=True)
+    assert {case.message.splitlines()[0] for case in report.cases} == {"ValueError: 0"}

@@ -48,7 +48,10 @@ class Finder:
         return replace(choice, stand_ins=survey.stand_ins(others, choice.paths[0]))
 
     def read(self, session: Session, submission: Submission, limits: Limits) -> Outline:
-        return session.read(submission.files[submission.answer or ""], limits, self._wanted)
+        unclear = (p for p in self._listings if p.is_common_helper or len(p.functions) > 1)
+        doubtful = [name for each in unclear for name in each.functions]
+        file = submission.files[submission.answer or ""]
+        return session.read(file, limits, self._wanted, doubtful)
 
     @property
     def known(self) -> Problem | None:

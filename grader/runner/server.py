@@ -72,6 +72,8 @@ class _Template(NamedTuple):
             os.dup2(output, number)
         os.close(channel)
         os.close(output)
+        if self.confinement.host.isolation == "process":  # only then can it have children
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         self.child.serve(lambda: self.confinement.apply(parent))
 
 

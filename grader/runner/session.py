@@ -35,10 +35,10 @@ class Absent(Stopped):
 
 @dataclass(frozen=True)
 class Outline:
-    """What a child found in a file, none of which has run."""
+    """What a child found in a file, none of which has run. Of a lone answer, only its name."""
 
     is_plain_python: bool
-    # The wanted names that it defines, and those that each uses. A lone answer may list none.
+    # The wanted names that it defines, and those that each uses.
     defined: Mapping[str, Sequence[str]] = field(default_factory=dict)
     borrowed: Sequence[str] = ()  # those that it may bind otherwise, as by an import
     mentioned: Sequence[str] = ()  # those that it could bind in some way that only running shows
@@ -77,12 +77,15 @@ class Session:
         self.read(*self._last_read)
 
     def survey(self, file: File, wanted: Sequence[str], limits: Limits) -> Contents:
-        reply = self._send_file("survey", file, wanted, limits)
+        reply = self._send_file("survey", file, limits, wanted=wanted)
         return Contents(**reply)
 
-    def read(self, file: File, limits: Limits, wanted: Sequence[str] = ()) -> Outline:
+    def read(
+        self, file: File, limits: Limits, wanted: Sequence[str] = (), doubtful: Sequence[str] = ()
+    ) -> Outline:
+        """doubtful: the wanted names that, even when alone, do not settle what a file answers."""
         self._last_read = file, limits
-        return Outline(**self._send_file("read", file, wanted, limits))
+        return Outline(**self._send_file("read", file, limits, wanted=wanted, doubtful=doubtful))
 
     def load(self, setup: Setup, *, is_trusted: bool = True) -> None:
         """Import the file that was read."""
@@ -115,14 +118,14 @@ class Session:
         return self.link.printed.of_step(self._first_case_step + index)
 
     def _send_file(
-        self, action: str, file: File, wanted: Sequence[str], limits: Limits
+        self, action: str, file: File, limits: Limits, **names: Sequence[str]
     ) -> dict[str, Any]:
         try:
             data = file.read(NOTEBOOK_BYTES + 1)  # enough for the child to refuse it
         except OSError as error:
             raise Stopped(Verdict.CE, f"{file.name} cannot be read: {error.strerror}.") from None
         self.link.restart_clocks()
-        request = {"do": action, "name": file.name, "is_decoded": file.is_decoded, "wanted": wanted}
+        request = {"do": action, "name": file.name, "is_decoded": file.is_decoded, **names}
         reply = self._ask(request, limits, data)
         raise_refusal(reply)
         return reply

@@ -75,7 +75,7 @@ def _use_common_operations() -> None:
 def _use_own_steps() -> None:
     """Those that every child takes: read a file, seed, and send and receive a tensor."""
     for _ in range(_CALLS_TO_SPECIALISE):
-        survey.outline(read_program(_SAMPLE, "sample.py", is_decoded=False), ["f"])
+        survey.outline(read_program(_SAMPLE, "sample.py", is_decoded=False), ["f"], [])
         seed()
         encoder = wire.Encoder(adopt=tensors.adopt)
         tree = encoder.tree({"y": torch.ones(2)})

@@ -158,7 +158,7 @@ class Child:
             program = self._surveyed.get((name, data))
             self._surveyed = {}
             program = self._program = program or read_program(data, name, request["is_decoded"])
-            return wire.pack(survey.outline(program, request["wanted"]))
+            return wire.pack(survey.outline(program, request["wanted"], request["doubtful"]))
 
         self._memory.limit(request["memory_mib"], for_good=False)
         self._attempt(parse)

@@ -11,6 +11,7 @@ from typing import Any
 from unicodedata import east_asian_width
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_MOST_SEEN = 50
 _QUOTED_WIDTH = 70
 _IS_CODE = re.compile(r"^[ \t]*(?:def \w+ ?\(|class \w+ ?[(:])", re.MULTILINE)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
@@ -99,9 +100,10 @@ class Program:
     def mentions(self, name: str) -> bool:
         return any(name in cell.text for cell in self._every_cell())
 
-    def seen(self) -> Iterator[str]:
+    def seen(self) -> list[str]:
         """Its functions and classes, to tell the learner what was found in place of theirs."""
-        return (each.name for each in self._statements() if isinstance(each, Definition))
+        names = [each.name[:60] for each in self._statements() if isinstance(each, Definition)]
+        return list(dict.fromkeys(names))[-_MOST_SEEN:]
 
     def _every_cell(self) -> list[Cell]:
         return [*self.cells, *self.written.values()]

@@ -3,15 +3,13 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from types import CodeType
 
 from grader.runner.child.program import Definition, Program
 
 _MOST_NAMES = 2000
-_MOST_SEEN = 50
 _LARGEST_SCANNED = 1 << 17  # bytes
-_STAR_IMPORT = ("*",)
 
 
 def may_define(data: bytes, names: Sequence[str]) -> bool:
@@ -40,47 +38,27 @@ def uses(program: Program, names: Sequence[str]) -> dict[str, list[str]]:
     return {name: sorted(program.reach(name)[1].intersection(names)) for name in defined}
 
 
-def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
+def outline(program: Program, names: Sequence[str], doubtful: Sequence[str]) -> dict[str, object]:
     """The fields of an `Outline`. The file is looked into only as far as these names call for."""
     found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
-    mentioned = [name for name in names if program.mentions(name)]
-    if program.code and (name := _lone_answer(program.code, names)):
-        seen = _latest(_compiled_definitions(program.code))
-        return found | {"defined": {name: ()}, "mentioned": mentioned, "seen": seen}
+    if program.code and (name := _lone_answer(program.code, names)) and name not in doubtful:
+        return found | {"defined": {name: ()}, "seen": [name]}
     borrowed = program.borrowed()
     return found | {
         "defined": uses(program, names),
         "borrowed": [name for name in names if name in borrowed],
-        "mentioned": names if "*" in borrowed else mentioned,
-        "seen": _latest(program.seen()),
+        "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
+        "seen": program.seen(),
     }
 
 
 def _lone_answer(code: CodeType, names: Sequence[str]) -> str | None:
     """The one wanted name at the top level, if a def or class binds it. That needs no tree."""
     present = set(code.co_names).intersection(names)
-    if len(present) != 1 or _STAR_IMPORT in code.co_consts:
-        return None
-    return next((each.co_name for each in _parts(code) if each.co_name in present), None)
-
-
-def _compiled_definitions(code: CodeType) -> Iterator[str]:
-    waiting = _parts(code)[::-1]
-    while waiting:
-        part = waiting.pop()
-        if not part.co_name.startswith(("<", "__annotate__")):  # the compiler's own
-            yield part.co_name
-        waiting += _parts(part)[::-1]
-
-
-def _parts(code: CodeType) -> list[CodeType]:
-    return [each for each in code.co_consts if type(each) is CodeType]
-
-
-def _latest(names: Iterator[str]) -> list[str]:
-    return list(dict.fromkeys(name[:60] for name in names))[-_MOST_SEEN:]
+    compiled = {each.co_name for each in code.co_consts if type(each) is CodeType}
+    return present.pop() if len(present) == 1 and present <= compiled else None
 
 
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:

@@ -13,7 +13,10 @@ _DTYPE_NAMES = {getattr(torch, name): name for name in DTYPES}
 
 def build(kind: ArrayKind, data: NDArray[Any]) -> Any:
     """A fresh argument that owns its memory."""
-    return torch.from_numpy(data).clone() if kind == "tensor" else np.array(data)
+    if kind == "numpy":
+        return np.array(data)
+    # NumPy's strides for an empty array are not torch's.
+    return torch.from_numpy(data).clone(memory_format=torch.contiguous_format)
 
 
 def set_aside(kind: ArrayKind, data: NDArray[Any]) -> Array:
@@ -75,4 +78,5 @@ def _is_as_sent(now: Any, sent: Value) -> bool:
         return same_form and all(map(_is_as_sent, now, sent))
     if type(sent) is float:  # NaN is itself, and -0.0 is not 0.0
         return type(now) is float and now.hex() == sent.hex()
-    return type(now) is type(sent) and now == sent
+    is_alike = isinstance(now, str) if isinstance(sent, str) else type(now) is type(sent)
+    return is_alike and bool(sent == now)
