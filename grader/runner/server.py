@@ -55,7 +55,7 @@ def main(control_fd: str) -> NoReturn:
 
 
 class _Template(NamedTuple):
-    """All that is the same in each child. To make it anew would copy hundreds of pages."""
+    """All that is the same in each child. Made anew, it would cost each the pages it touches."""
 
     child: "Child"
     channel: int
