@@ -92,15 +92,12 @@ def write_up(run: Run, draft: Report, *, with_values: bool) -> Report:
 
 def _case_results(run: Run, with_values: bool) -> list[CaseResult]:
     suite = run.suite
-    cases = [
-        CaseResult(each.case.name, each.case.group, marked.verdict, marked.message, marked.error)
-        for each, marked in zip(suite.cases, run.verdicts, strict=False)
-    ]
-    for index, marked in enumerate(run.verdicts if with_values else ()):
-        if marked.failed or not suite.is_all:
-            printed = run.session.printed_by_case(index)
-            cases[index].evidence = suite.cases[index].evidence(marked, printed)
-    return cases + [CaseResult(p.case.name, p.case.group) for p in suite.cases[len(cases) :]]
+    cases = [CaseResult(prepared.case.name, prepared.case.group) for prepared in suite.cases]
+    for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
+        case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
+        if with_values and (marked.failed or not suite.is_all):
+            case.evidence = suite.cases[index].evidence(marked, run.session.printed_by_case(index))
+    return cases
 
 
 def _group_results(suite: Suite, cases: list[CaseResult]) -> tuple[GroupResult, ...]:
