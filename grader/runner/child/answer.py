@@ -87,6 +87,7 @@ class Answer:
         return reply
 
     def _prepare(self) -> None:
+        # Asked first, since to set these has a new child copy dozens of pages.
         if (dtype := getattr(torch, self._setup["default_dtype"])) != torch.get_default_dtype():
             torch.set_default_dtype(dtype)
         # In float64, the fused attention misreads a float32 mask. This switch holds on the CPU too.

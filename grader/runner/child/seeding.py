@@ -17,7 +17,7 @@ def seed(value: int = 0) -> None:
     # Given the same word, torch and NumPy would draw the same bits, in code that uses both.
     torch.default_generator.manual_seed(value & _WORD)
     np.random.seed(value >> 32 & _WORD)
-    random.setstate(_state_after(value))
+    random.setstate(_state_after(value))  # as `random.seed`, in two thirds of the time
     # Where `default_rng()` takes its seed from, when it is given none.
     vars(np.random.bit_generator)["randbits"] = partial(_entropy, value, count())
 
