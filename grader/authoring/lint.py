@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from grader.diagnosis.matching import BUILT_IN
 from grader.grading.marking import PreparedCase
 from grader.judge import Judge
 from grader.model.errors import PackError
-from grader.model.values import Array, Value
+from grader.model.values import Array, Value, mapped
 from grader.pack.mistakes import load_mistakes, wrong_solutions
 from grader.pack.problem import PackFile, Problem
 from grader.runner.calls import Returned
@@ -142,15 +143,14 @@ def _checks_faults(problem: Problem, cases: Sequence[PreparedCase]) -> Iterator[
         yield problem.rules.error(f"check() names {mistake}, which mistakes.toml does not explain")
 
 
-def _filled(value: Value, filler: float) -> Value:
-    if isinstance(value, Array) and value.data is not None:
-        is_float = value.data.dtype.kind == "f"
-        return replace(value, data=np.full_like(value.data, filler if is_float else 0))
-    if isinstance(value, dict):
-        return {key: _filled(item, filler) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(_filled(item, filler) for item in value)
-    return filler if isinstance(value, float) else 0 if type(value) is int else value
+def _filled(value: Value, filler: float) -> Any:
+    def fill(item: Value) -> Value:
+        if isinstance(item, Array) and item.data is not None:
+            is_float = item.data.dtype.kind == "f"
+            return replace(item, data=np.full_like(item.data, filler if is_float else 0))
+        return filler if isinstance(item, float) else 0 if type(item) is int else item
+
+    return mapped(fill, value)
 
 
 def _references_defaults(

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.grading.compare import Expectation, Mismatch
-from grader.model.values import Array, Path, Value, size, spell
+from grader.model.values import Array, Path, Value, mapped, size, spell
 
 _MARGIN = 12  # times the worst honest error
 _FLOOR = 24  # machine epsilons of the largest value
@@ -96,11 +96,10 @@ def _is_mask(numbers: NDArray[Any]) -> bool:
 
 
 def _each_float(value: Any, change: Callable[[NDArray[Any]], Any]) -> Any:
-    if isinstance(value, Array) and value.data is not None and value.data.dtype.kind == "f":
-        data = np.asarray(change(value.data))
-        return replace(value, dtype=data.dtype.name, data=data)
-    if isinstance(value, dict):
-        return {key: _each_float(item, change) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(_each_float(item, change) for item in value)
-    return value
+    def changed(item: Value) -> Value:
+        if not isinstance(item, Array) or item.data is None or item.data.dtype.kind != "f":
+            return item
+        data = np.asarray(change(item.data))
+        return replace(item, dtype=data.dtype.name, data=data)
+
+    return mapped(changed, value)

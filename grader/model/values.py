@@ -1,6 +1,7 @@
 """The plain data that stands for an argument or a result, without torch."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -49,15 +50,19 @@ Value: TypeAlias = (
 )
 
 
+def mapped(change: Callable[[Any], Any], tree: Any) -> Any:
+    """New dicts, lists and tuples, with each other item changed."""
+    if isinstance(tree, dict):
+        return {key: mapped(change, item) for key, item in tree.items()}
+    if isinstance(tree, list | tuple):
+        items = [mapped(change, item) for item in tree]
+        return items if isinstance(tree, list) else tuple(items)
+    return change(tree)
+
+
 def plain(value: Value) -> Any:
     """The value with NumPy arrays for its tensors, as a problem's rules take it."""
-    if isinstance(value, Array):
-        return value.data
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return type(value)(plain(item) for item in value)
-    return value
+    return mapped(lambda item: item.data if isinstance(item, Array) else item, value)
 
 
 def size(value: Value) -> int:

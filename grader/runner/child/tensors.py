@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value
+from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value, mapped
 
 _DTYPE_NAMES = {getattr(torch, name): name for name in DTYPES}
 
@@ -25,11 +25,13 @@ def set_aside(kind: ArrayKind, data: NDArray[Any]) -> Array:
 
 def rebuilt(value: Value) -> Any:
     """Fresh arguments from those that were set aside."""
-    if isinstance(value, Array) and value.data is not None:
-        return build(value.kind, value.data)
-    if isinstance(value, dict):
-        return {key: rebuilt(item) for key, item in value.items()}
-    return type(value)(map(rebuilt, value)) if isinstance(value, list | tuple) else value
+    return mapped(_built, value)
+
+
+def _built(item: Value) -> Any:
+    if isinstance(item, Array) and item.data is not None:
+        return build(item.kind, item.data)
+    return item
 
 
 def adopt(value: Any, free_bytes: int) -> Array | Opaque:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from grader.model.faults import Fault
-from grader.model.values import Opaque
+from grader.model.values import Opaque, mapped
 from grader.runner.child import state
 
 _OVERWRITTEN = "modified by an inplace operation"
@@ -139,11 +139,7 @@ def _chosen(named: dict[str, Any], patterns: list[str]) -> dict[str, Any]:
 
 
 def _each(change: Callable[[Tensor], Any], tree: Any) -> Any:
-    if isinstance(tree, dict):
-        return {key: _each(change, item) for key, item in tree.items()}
-    if isinstance(tree, list | tuple):
-        return type(tree)(_each(change, item) for item in tree)
-    return change(tree) if isinstance(tree, Tensor) else tree
+    return mapped(lambda item: change(item) if isinstance(item, Tensor) else item, tree)
 
 
 def _tensors(tree: Any) -> list[Tensor]:

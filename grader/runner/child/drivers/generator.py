@@ -16,7 +16,7 @@ import torch
 import grader.chance
 import grader.generating  # noqa: F401 (a confined generator could not read these)
 from grader.drawing import subject
-from grader.model.values import Value
+from grader.model.values import Value, mapped
 from grader.pack.problem import build_problem
 from grader.runner.child import modules, tensors
 from grader.runner.child.drivers import call
@@ -44,15 +44,11 @@ def _subject(described: dict[str, Any]) -> subject.Subject:
         function = partial(call.run, module, problem.call.settings)
 
     def reference(inputs: dict[str, Value]) -> Any:
-        return _as_numpy(function(*tensors.rebuilt(problem.positional(inputs))))
+        return mapped(_as_numpy, function(*tensors.rebuilt(problem.positional(inputs))))
 
     means_infinity = bool(re.search(r"\binf\b", text))
     return subject.Subject(described["version"], problem, rules, reference, means_infinity)
 
 
 def _as_numpy(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_numpy(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return (list if isinstance(value, list) else tuple)(map(_as_numpy, value))
     return value.numpy(force=True) if isinstance(value, torch.Tensor) else value
