@@ -21,6 +21,8 @@ from grader.grading.choosing import MOST_TRIED, Choice, best_of
 from grader.grading.finding import Finder
 from grader.grading.run import Run, run_cases, write_up
 from grader.grading.suite import LoadedProblem, Suite
+from grader.loader.loading import Loader
+from grader.loader.pacing import OnSlow
 from grader.model import schemas
 from grader.model.errors import GraderError, PackError, SandboxUnavailable
 from grader.model.report import Isolation, Report, Verdict
@@ -46,6 +48,7 @@ class _Job:
     draft: Report
     diagnose: bool = True
     with_values: bool = True
+    on_slow: OnSlow | None = None
     choice: Choice | None = None
 
     def learn(self, problem: Problem) -> None:
@@ -124,20 +127,22 @@ class Judge:
         examples: bool = False,
         locate: bool = False,
         with_values: bool = True,
+        on_slow: OnSlow | None = None,
     ) -> Report:
         """The full report, hidden cases and all. Show a learner only its `for_learner()`.
 
         source: one file's text or bytes, or those of several by their paths.
         locate: also look for the faulty line, as the method `locate` does.
         with_values: give the input, results and output of each failing case, as feedback needs.
+        on_slow: is called with a sentence for the learner, when a statement keeps them waiting.
         Raises `UnknownProblem`. Any fault of the pack or the host is a report with the verdict JE.
         """
         if problem is not None:
             self.pack.require(problem)
         suite_for = partial(self.suite, examples=examples)
         submission = Submission.of(source, filename)
-        job = _Job(submission, problem, suite_for, self._draft(problem), with_values=with_values)
-        report = self._grade(job)
+        job = _Job(submission, problem, suite_for, self._draft(problem))
+        report = self._grade(replace(job, with_values=with_values, on_slow=on_slow))
         return self.locate(submission, report) if locate else report
 
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
@@ -153,7 +158,7 @@ class Judge:
             has_fresh = any(case.name not in stored for case in report.cases)
             cases = self.suite(report.problem).cases if has_fresh else loaded.stored
             limits = self._limits(loaded.problem.limits)
-            find = partial(locating.find, Submission.of(source, filename), report.file)
+            find = partial(locating.find, Submission.of(source, filename), report)
             with np.errstate(all="ignore"):
                 location = self._runner.run(partial(find, loaded, cases, limits))
         except Exception as error:
@@ -224,14 +229,14 @@ class Judge:
             job.learn(self.pack.problem(job.slug))
         finder = Finder(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
-        run = self._runner.run(partial(self._run, job, finder))
+        run = self._runner.run(partial(self._run, job, finder, Loader(job.on_slow)))
         report = write_up(run, job.draft, with_values=job.with_values)
         if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
         return self._explained(report, run) if job.diagnose else report
 
-    def _run(self, job: _Job, finder: Finder, session: Session) -> Run:
+    def _run(self, job: _Job, finder: Finder, loader: Loader, session: Session) -> Run:
         job.draft = replace(job.draft, versions=job.draft.versions | session.link.versions)
         limits = self._limits(Limits())
         job.choice = finder.choose(session, job.submission, limits)
@@ -245,7 +250,7 @@ class Judge:
         job.learn(problem := finder.problem_of(outline))
         suite = job.suite_for(problem.slug)
         setup = suite.loaded.oracle.setup(submission, self._limits(problem.limits))
-        return run_cases(session, outline, suite, setup)
+        return run_cases(session, outline, suite, setup, loader)
 
     def _explained(self, report: Report, run: Run) -> Report:
         """The verdict is final, whatever becomes of explaining it."""

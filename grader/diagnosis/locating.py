@@ -10,6 +10,7 @@ from grader.diagnosis.bench import Bench
 from grader.diagnosis.search import Search
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
+from grader.loader.loading import Loader
 from grader.model.report import Location, Replacement, Report, Verdict
 from grader.model.submission import File, Submission
 from grader.pack.problem import Limits
@@ -17,7 +18,6 @@ from grader.runner import wire
 from grader.runner.calls import garbled_if_bad, place_in
 from grader.runner.child.edits.table import FAMILIES
 from grader.runner.link import Stopped
-from grader.runner.loading import Loader
 from grader.runner.mending import Mender, OutOfTime, Path
 from grader.runner.session import Session
 from grader.runner.setup import Setup
@@ -37,20 +37,21 @@ def is_worth_searching(report: Report) -> bool:
 
 def find(
     submission: Submission,
-    file: str | None,
+    report: Report,
     loaded: LoadedProblem,
     graded: Sequence[PreparedCase],
     limits: Limits,
     session: Session,
 ) -> Location | None:
-    """file: the name of the one that was graded, if there are several."""
-    path = next(path for path, each in submission.files.items() if file in (None, each.name))
+    """report: that of the submission, which says how it was loaded."""
+    path = next(path for path, each in submission.files.items() if report.file in (None, each.name))
     submission = submission.answered_by(path)
     setup = loaded.oracle.setup(submission, limits)
     outline = session.read(submission.files[path], limits)
+    loader = Loader.after(report)
 
     def load() -> None:
-        Loader(session, setup).load(is_plain_python=outline.is_plain_python)
+        loader.load(session, setup, is_plain_python=outline.is_plain_python)
 
     shown = [case for case in graded if not case.hidden]
     # What depends on the judge's seed differs from run to run, so it steers only as a last resort.

@@ -15,12 +15,12 @@ import click
 
 from grader.doors.cli import common
 from grader.formats import html, text
-from grader.formats.terminal import inert
+from grader.formats.terminal import inert, one_line
 from grader.judge import Judge
+from grader.loader.child.program import Cell, Program, attempted_names
 from grader.model.errors import GraderError
 from grader.model.submission import Submission
 from grader.pack import detect
-from grader.runner.child.program import Cell, Program, attempted_names
 
 _FIRST_LINE = re.compile(r"\s*%%grade(?!\S)([^\n]*)")
 
@@ -103,7 +103,9 @@ class Grading:
     ) -> None:
         judge = self._judge(pack and pack.resolve())
         notebook, slug = self._notebook(judge, cell, is_in_history, slug)
-        graded = judge.grade(notebook, slug, examples=examples)
+        graded = judge.grade(
+            notebook, slug, examples=examples, on_slow=lambda s: print(one_line(s))
+        )
         report = graded.for_learner()
         forms = {
             "text/html": html.render_styled(report, every_case=examples),

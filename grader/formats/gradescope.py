@@ -29,7 +29,9 @@ def render(reports: Sequence[Report]) -> str:
         return bounded_json({"output": fault, **_SETTINGS})
     output = text.render_all(reports).plain
     if len(reports) > 1:  # that says nothing more of an accepted step
-        notes = (f"{r.title}: {r.note}" for r in reports if r.note and r.verdict is Verdict.AC)
+        accepted = [report for report in reports if report.verdict is Verdict.AC]
+        notes = [f"{r.title}: {r.note}" for r in accepted if r.note]
+        notes += [f"{r.title}: {each.words}" for r in accepted for each in r.adjustments]
         output = "\n\n".join([output, *map(one_line, notes)])
     return _results(earned(reports), output, _tests_of(reports))
 

@@ -54,6 +54,8 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     if report.later and smallest and smallest.evidence:
         page.block(report.later)
     page.skipped(report.skipped)
+    for adjustment in report.adjustments:
+        page.block(adjustment.words, "dim")
     if report.note or report.file:
         page.block(report.note or f"Graded: {report.file}", "dim")
 

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from weakref import WeakKeyDictionary
 
-from grader.grading.layout import plain_name
+from grader.loader.layout import plain_name
 from grader.model.errors import PackError
 from grader.model.report import Report, Verdict
 from grader.model.submission import File, Submission
@@ -44,7 +43,7 @@ class Survey:
         self._wanted = wanted
         self._limits = limits
         self._seconds = 0.0
-        self._contents = cache(self._look_into)
+        self._known: dict[str, Contents] = {}
         paths = submission.code if submission.answer is None else [submission.answer]
         self._paths = sorted(paths, key=lambda path: (not path.endswith(".py"), path.count("/")))
         if not self._paths:
@@ -121,6 +120,11 @@ class Survey:
     @property
     def only_file(self) -> list[str]:
         return self._paths if len(self._paths) == 1 else []
+
+    def _contents(self, path: str) -> Contents:
+        if path not in self._known:
+            self._known[path] = self._look_into(path)
+        return self._known[path]
 
     def _look_into(self, path: str, wanted: Sequence[str] = ()) -> Contents:
         file, wanted = self._submission.files[path], wanted or self._wanted

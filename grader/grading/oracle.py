@@ -11,9 +11,10 @@ from typing import Literal, NamedTuple
 from grader.grading import rounding, seeds
 from grader.grading.checks.draws import varies
 from grader.grading.compare import Expectation, Mismatch
-from grader.grading.layout import lay_out
 from grader.grading.subject import describe
+from grader.loader.layout import lay_out
 from grader.model.errors import PackError
+from grader.model.report import Adjustment
 from grader.model.submission import CODE_BYTES, File, Submission
 from grader.model.values import Value
 from grader.pack import Pack
@@ -61,6 +62,7 @@ class Oracle:
             self._driver,
             workspace=lay_out(problem, submission),
             is_float64=self._is_float64,
+            possible_adjustments=list(Adjustment) if problem.mixed_precision else [Adjustment.CPU],
         )
         if problem.forbid:
             return replace(setup, forbid=problem.forbid, handed_out=self._handed_out)

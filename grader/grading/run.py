@@ -5,10 +5,18 @@ from dataclasses import dataclass, field, replace
 from grader.grading.marking import CaseVerdict
 from grader.grading.offences import with_offence
 from grader.grading.suite import Suite
-from grader.model.report import CaseResult, GroupResult, Report, Skipped, Verdict, later_trouble
+from grader.loader.loading import Loader
+from grader.model.report import (
+    Adjustment,
+    CaseResult,
+    GroupResult,
+    Report,
+    Skipped,
+    Verdict,
+    later_trouble,
+)
 from grader.pack import detect
 from grader.runner.link import Stopped
-from grader.runner.loading import Loader
 from grader.runner.session import Absent, Outline, Session
 from grader.runner.setup import Setup
 
@@ -20,20 +28,23 @@ class Run:
     verdicts: list[CaseVerdict] = field(default_factory=list)  # of the cases that ran, in order
     refusal: Stopped | None = None  # why the file did not load
     skipped: tuple[Skipped, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
 
 
-def run_cases(session: Session, outline: Outline, suite: Suite, setup: Setup) -> Run:
+def run_cases(
+    session: Session, outline: Outline, suite: Suite, setup: Setup, loader: Loader
+) -> Run:
     """Load the file that the session has read, and call it on each case."""
-    run, loader = Run(suite, session), Loader(session, setup)
+    run = Run(suite, session)
     try:
-        loader.load(is_plain_python=outline.is_plain_python)
+        loader.load(session, setup, is_plain_python=outline.is_plain_python)
     except Absent as absent:
         cause = detect.explain_missing(absent.names, outline.seen, needs_all=True)
         run.refusal = Stopped(Verdict.CE, cause)
     except Stopped as stop:
         lead = "" if stop.verdict is Verdict.CE else "While the file was loading: "
         run.refusal = Stopped(stop.verdict, f"{lead}{stop}")
-    run.skipped = loader.skipped
+    run.skipped, run.adjustments = loader.skipped, loader.adjustments
     if run.refusal:
         return run
     try:
@@ -41,6 +52,9 @@ def run_cases(session: Session, outline: Outline, suite: Suite, setup: Setup) ->
             for reply in session.replies(batch):
                 run.verdicts.append(suite.cases[len(run.verdicts)].mark_reply(reply))
     except Stopped as stop:
+        if loader.adjust(stop, setup.possible_adjustments):
+            session.start_again()
+            return run_cases(session, outline, suite, setup, loader)
         run.verdicts.append(CaseVerdict(stop.verdict, str(stop)))
     return run
 
@@ -76,6 +90,7 @@ def write_up(run: Run, draft: Report, *, with_values: bool) -> Report:
         later=addition,
         detail=faults[0].in_full() if faults else "",
         skipped=run.skipped,
+        adjustments=run.adjustments,
         passed=passed,
         total=len(cases),
         score=earned / suite.weight if suite.weight else 0.0,

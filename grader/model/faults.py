@@ -30,6 +30,14 @@ EXPLANATIONS = {
 }
 
 
+class Refused(Exception):
+    """The file cannot be read or parsed, or lacks the function. The message is the learner's."""
+
+    def __init__(self, message: str, line: int = 1) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 class Fault(Exception):
     def __init__(self, mistake: str, message: str) -> None:
         super().__init__(message)

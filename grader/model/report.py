@@ -44,6 +44,22 @@ _ON_A_HIDDEN_CASE = {
 }
 
 
+class Adjustment(StrEnum):
+    """A change to torch that let right code from another machine run here."""
+
+    CPU = "cpu"
+    MIXED_PRECISION = "mixed-precision"
+
+    @property
+    def words(self) -> str:
+        if self is Adjustment.CPU:
+            return "The code asks for a GPU (CUDA or MPS). It was run on the CPU instead."
+        return (
+            "The code mixes float32 with float64 where torch refuses that, as in a matrix "
+            "product. This problem allows it, so the float32 side was converted."
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
     id: str
@@ -99,6 +115,11 @@ class Skipped:
     code: str  # its first line
     cause: SkipCause
     message: str
+
+    @property
+    def source(self) -> str:
+        """The name of its file, or of its cell."""
+        return _source(self.file, self.cell)
 
     @property
     def place(self) -> str:
@@ -204,6 +225,7 @@ class Report:
     digest: str | None = None
     printed: str = ""  # while the file was loading
     skipped: tuple[Skipped, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
     groups: tuple[GroupResult, ...] = ()
     cases: tuple[CaseResult, ...] = ()
 
@@ -220,6 +242,7 @@ class Report:
             **_fields(self, "isolation", "cpu_seconds", "peak_memory", "seed", "versions"),
             **_fields(self, "digest", "printed"),
             "skipped": [asdict(each) for each in self.skipped],
+            "adjustments": [{"id": each.value, "message": each.words} for each in self.adjustments],
             "groups": [group.to_dict() for group in self.groups],
             "cases": [case.to_dict() for case in self.cases],
         }
@@ -263,6 +286,7 @@ class Report:
             digest=self.digest,
             printed=self.printed,
             skipped=self.skipped,
+            adjustments=self.adjustments,
             groups=self.groups,
         )
 
@@ -294,7 +318,11 @@ def _on_a_hidden_case(case: CaseResult) -> str:
 
 
 def _place(file: str, cell: int | None, line: int) -> str:
-    return f"{file}{f', cell {cell}' if cell else ''}, line {line}"
+    return f"{_source(file, cell)}, line {line}"
+
+
+def _source(file: str, cell: int | None) -> str:
+    return f"{file}, cell {cell}" if cell else file
 
 
 def _fields(source: object, *names: str) -> dict[str, Any]:

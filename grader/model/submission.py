@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
 CODE_BYTES = 1 << 20
 NOTEBOOK_BYTES = 20 << 20
 DATA_BYTES = 128 << 20  # a larger file may be handed in, but cannot be opened
-MOST_FILES = 10_000
+MOST_FILES = 10_000  # and as many folders
+_DEEPEST = 40  # folders within each other
 _LONGEST_PATH = 400
+_LONGEST_NAME = 255  # in bytes, on every common file system
 _LONGEST_LONE_NAME = 100
 
 _LITTER = re.compile(
@@ -21,7 +23,7 @@ _LITTER = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """Nothing is read until it is needed, so data that no code opens costs nothing."""
+    """Nothing is read until it is needed, and the judge keeps no copy in memory."""
 
     name: str  # for messages
     size: int
@@ -65,10 +67,15 @@ class Submission:
                 continue
             path = unicodedata.normalize("NFC", _printable(path))
             steps = tuple(step for step in re.split(r"[/\\]", path) if step not in ("", ".", ".."))
-            if steps and not any(map(is_litter, steps)):
+            can_exist = all(len(step.encode()) <= _LONGEST_NAME for step in steps)
+            if steps and can_exist and not any(map(is_litter, steps)):
                 found[steps] = content
             if len(found) > MOST_FILES:
                 return cls.with_too_many_files()
+        if any(len(steps) > _DEEPEST + 1 for steps in found):
+            return cls(refusal=f"There are folders nested more than {_DEEPEST} deep.")
+        if len(folders_of(map("/".join, found))) > MOST_FILES:
+            return cls(refusal=f"There are more than {MOST_FILES:,} folders. Leave the data out.")
         wrapping = _wrapping_folders(list(found))
         files = {}
         for steps in sorted(found):
@@ -91,6 +98,15 @@ class Submission:
 
 def is_code(path: str) -> bool:
     return path.lower().endswith((".py", ".ipynb"))
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Return every folder that lies on the way to one of these relative paths."""
+    folders = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
 
 
 def is_litter(name: str) -> bool:

@@ -60,10 +60,19 @@ class Group:
     draws: int = 32  # calls on each case, if the problem is random
 
 
+_MARGIN_MIB = 16
+
+
 @dataclass(frozen=True)
 class Limits:
     cpu_seconds: float = 10
     memory_mib: int = 1024
+
+    @property
+    def memory_bytes(self) -> int:
+        """What a child may really take. The margin is for the allocator, which takes memory in
+        huge pages and keeps some that was freed, by an amount that differs from run to run."""
+        return (self.memory_mib + _MARGIN_MIB) << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +100,7 @@ class Problem:
     free_sizes: bool  # the sizes that no argument fixes are the check's to judge
     random: bool
     forbid: Forbid
+    mixed_precision: bool  # a float32 tensor may meet a float64 one in any operation
 
     @property
     def compares_values(self) -> bool:
@@ -282,4 +292,5 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         free_sizes=written.get("free_sizes", False),
         random=is_random,
         forbid=Forbid(tuple(forbid.get("calls", ())), forbid.get("loops", False)),
+        mixed_precision=written.get("mixed_precision", False),
     )

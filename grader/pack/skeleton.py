@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
+from weakref import WeakValueDictionary
 
 from grader.model.errors import PackError
 from grader.model.submission import DATA_BYTES, MOST_FILES, File, is_litter
 
 _SECRET_FOLDERS = ("solutions", "testcases")
+# The problems of one skeleton share each `File`, so that a judge writes it to disk only once.
+_FILES: WeakValueDictionary[object, File] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Skeleton:
             folders[:] = sorted(name for name in folders if not is_litter(name))
             for path in (Path(parent, name) for name in sorted(names) if not is_litter(name)):
                 name = path.relative_to(top).as_posix()
-                files[name] = File(name, self._size(path, name), partial(_read, path))
+                files[name] = self._file(path, name)
             if len(files) > MOST_FILES:
                 raise PackError(self.folder, f"holds more than {MOST_FILES:,} files")
         for pattern in self.protected:
@@ -50,6 +53,11 @@ class Skeleton:
             for name in (path, as_module)
             for pattern in self.protected
         )
+
+    def _file(self, path: Path, name: str) -> File:
+        size = self._size(path, name)
+        file = File(name, size, partial(_read, path))
+        return _FILES.setdefault((path, name, size, path.stat().st_mtime_ns), file)
 
     def _size(self, path: Path, name: str) -> int:
         error = partial(PackError, f"{self.folder}/{name}")

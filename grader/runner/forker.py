@@ -5,7 +5,8 @@ import socket
 from typing import Any
 
 from grader.model.errors import GraderError, RunnerLost
-from grader.runner import launch
+from grader.runner import launch, tempdirs
+from grader.runner.folders import Store, new_child_folder
 from grader.runner.link import START_SECONDS, Link
 from grader.runner.protocol import FORK_CHILD, FORK_SERVER, MESSAGE_BYTES, Host
 
@@ -17,7 +18,8 @@ _BUFFER_BYTES = (
 class Forker:
     def __init__(self, **confinement: Any) -> None:
         self._server = launch.early.pop() if launch.early else launch.ServerProcess()
-        self._confinement = confinement
+        self._confinement = confinement | {"temporary": tempdirs.possible_parents()}
+        self._store: Store | None = None
         self._host: Host | None = None
         self._preloaded_server: list[socket.socket] = []  # its status and control sockets
 
@@ -32,6 +34,7 @@ class Forker:
                 self._host = Host(**self._receive())
             except OSError as error:
                 raise RunnerLost("The fork server did not start.", str(error)) from None
+            self._store = Store(self._host.folder) if self._host.folder else None
         return self._host
 
     def _receive(self) -> Any:
@@ -50,12 +53,16 @@ class Forker:
                 kinds = [socket.SOCK_STREAM, socket.SOCK_SEQPACKET]
                 self._preloaded_server = _request(control, FORK_SERVER, kinds)
             control = self._preloaded_server[1]
-        return Link(_request(control, FORK_CHILD, [socket.SOCK_STREAM] * 3))
+        folder = new_child_folder(self._store)
+        request = FORK_CHILD + (folder.name if folder else "").encode()
+        return Link(_request(control, request, [socket.SOCK_STREAM] * 3), folder)
 
     def stop(self) -> None:
         for connection in self._preloaded_server:
             connection.close()
         self._server.stop()
+        if self._store:  # The server removes it too, unless it has been killed.
+            tempdirs.remove_tree(self._store.root)
 
 
 def _request(

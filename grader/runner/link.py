@@ -9,12 +9,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import Protocol
+from typing import Any, Protocol
 
 from grader.model.errors import ChildKilled, GraderError, RunnerLost
 from grader.model.report import Verdict
 from grader.pack.problem import Limits
-from grader.runner import abandoning, whereabouts
+from grader.runner import abandoning, scratch, whereabouts
+from grader.runner.folders import ChildFolder
 from grader.runner.meter import Meter, Usage
 from grader.runner.printed import Printed
 from grader.runner.wire import (
@@ -23,7 +24,7 @@ from grader.runner.wire import (
     BadFrame,
     Frame,
     FrameReader,
-    is_fetch,
+    asks_for_adjustment,
     is_notice,
     unpack,
 )
@@ -31,7 +32,7 @@ from grader.runner.wire import (
 START_SECONDS = 300  # for torch to load from a cold disk on a busy host
 WALL_PER_CPU = 3
 MOST_THREADS = 512
-LOADING_SECONDS = 20  # for going through a notebook, on top of the problem's own time
+LOADING_SECONDS = 45  # for going through a notebook, on top of the problem's own time
 
 _TICK_SECONDS = 0.02
 # To be woken for each reply costs both sides more than a small case does. So while more than a few
@@ -55,7 +56,7 @@ class NeedsPreload(Exception):
 class Timer(Protocol):
     """Takes the place of the time limit while a file runs statement by statement."""
 
-    def notice(self, statement: int | None) -> None: ...
+    def notice(self, header: dict[str, Any]) -> None: ...
     def check(self, used: Usage) -> None: ...
 
 
@@ -67,10 +68,26 @@ class Stopped(Exception):
         self.verdict = verdict
 
 
+class OutOfSpace(Stopped):
+    def __init__(self) -> None:
+        limit = scratch.SCRATCH_BYTES >> 20
+        cause = f"The code wrote more than {limit} MiB of files. Each counts as 4 KiB at the least."
+        super().__init__(Verdict.RTE, cause)
+
+
+class NeedsAdjustment(Stopped):
+    """The code has failed in a way that one of the setup's possible adjustments would prevent."""
+
+    def __init__(self, name: object) -> None:
+        super().__init__(Verdict.RTE, "The code cannot run on this host as it is written.")
+        self.name = name
+
+
 class Link:
     def __init__(
         self,
         sockets: Sequence[socket.socket],
+        folder: ChildFolder | None,
         stop: Callable[[], None] = lambda: None,
     ) -> None:
         self._status, self._channel, self._output = sockets
@@ -85,12 +102,13 @@ class Link:
         self._meter: Meter | None = None
         self._waited = 0.0
         self._next_check = 0.0
+        self.folder = folder
+        self.is_confined = False
         self.pid = 0
         self.versions: dict[str, str] = {}
         self.limits = Limits()
         self.printed = Printed()
         self.timer: Timer | None = None
-        self.fetch: Callable[[object], bytes] | None = None  # gives the frame that answers one
         self.is_preloaded = False
         self.steps = 0  # replies asked for so far
 
@@ -98,6 +116,8 @@ class Link:
         self._stop()
         for connection in (self._status, self._channel, self._output):
             connection.close()
+        if self.folder:
+            self.folder.remove()
 
     @property
     def used(self) -> Usage:
@@ -114,13 +134,13 @@ class Link:
         if "failed" in header:
             raise GraderError("A child could not be confined.", header["failed"])
         self.pid, self.versions = header["pid"], header["versions"]
-        self.is_preloaded = header["is_preloaded"]
+        self.is_preloaded, self.is_confined = header["is_preloaded"], header["is_confined"]
         self.restart_clocks()
         self._meter = Meter(self.pid)
 
-    def restart_clocks(self, charged: float = 0.0) -> None:
+    def restart_clocks(self) -> None:
         if self._meter:
-            self._meter.restart_clocks(charged)
+            self._meter.restart_clocks()
         self._waited = 0.0
         self._next_check = time.monotonic() + _TICK_SECONDS
 
@@ -169,14 +189,9 @@ class Link:
             if (frame := self._frames.take(room)) is None:
                 self._wait()
             elif self.timer and is_notice(frame):
-                statement = unpack(frame)[0].get("at")
-                self.timer.notice(statement if type(statement) is int else None)
-            elif self.fetch and is_fetch(frame):
-                if self._unsent:
-                    raise BadFrame
-                self._unsent = memoryview(self.fetch(unpack(frame)[0].get("fetch")))
-                self._send()
-                self._check_limits()
+                self.timer.notice(unpack(frame)[0])
+            elif asks_for_adjustment(frame):
+                raise NeedsAdjustment(unpack(frame)[0].get("adjust"))
             else:
                 return frame
 
@@ -207,8 +222,8 @@ class Link:
         if exit_code is not None and self._frames.unread == unread:
             raise self._death(exit_code)
         if now >= self._next_check:
-            self._next_check = now + _TICK_SECONDS
             self._check_limits(is_waiting=True)
+            self._next_check = time.monotonic() + _TICK_SECONDS
 
     def _receive(self, connection: socket.socket) -> None:
         data = b""
@@ -235,18 +250,32 @@ class Link:
             if self._waited > START_SECONDS:
                 raise RunnerLost(f"A child did not start within {START_SECONDS} s.")
             return
-        used, allowed = self._meter.update(self._waited * is_waiting), self.limits.cpu_seconds
+        used = self._meter.update(self._waited * is_waiting)
         self._waited = 0.0
-        if used.memory > self.limits.memory_mib << 20:
+        if used.memory > self.limits.memory_bytes:
             raise self._out_of_memory()
+        if self._has_written_too_much():
+            raise OutOfSpace
         if used.threads > MOST_THREADS:
             raise Stopped(Verdict.RTE, f"The code started more than {MOST_THREADS} threads.")
         if self.timer:
             self.timer.check(used)
-        elif used.cpu_seconds > allowed:
+        else:
+            self.check_time(used)
+
+    def check_time(self, used: Usage) -> None:
+        """Hold the child to the problem's time limit."""
+        allowed = self.limits.cpu_seconds
+        if used.cpu_seconds > allowed:
             raise self._out_of_time(f"running after {allowed:g} s of CPU time")
-        elif used.clock_seconds > (wall := WALL_PER_CPU * allowed):
+        if used.clock_seconds > (wall := WALL_PER_CPU * allowed):
             raise self._out_of_time(f"waiting or sleeping after {wall:g} s")
+
+    def _has_written_too_much(self) -> bool:
+        if not self.folder or self.folder.is_untouched():
+            return False
+        pid = self.pid if self._exit_code is None else None
+        return scratch.is_over_limit(self.folder.path, len(self.folder.laid_out), pid)
 
     def _out_of_time(self, doing: str) -> Stopped:
         line = ""
@@ -263,6 +292,8 @@ class Link:
     def _death(self, exit_code: int) -> Exception:
         if self.used.peak_memory > _NEAR_THE_MEMORY_LIMIT * (self.limits.memory_mib << 20):
             return self._out_of_memory()
+        if self._has_written_too_much():
+            return OutOfSpace()
         if exit_code >= 0:
             cause = f"ended the process (exit status {exit_code}) and gave no result"
         elif exit_code == -signal.SIGKILL:  # which a confined child cannot send

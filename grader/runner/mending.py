@@ -112,7 +112,7 @@ class Mender:
         self._ask("apply", texts=texts)
         return self._session.replies(batch)
 
-    def notice(self, statement: int | None) -> None:
+    def notice(self, header: dict[str, Any]) -> None:
         """As a `Timer`. No statement runs here."""
 
     def check(self, used: Usage) -> None:

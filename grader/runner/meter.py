@@ -39,11 +39,11 @@ class Meter:
         self._start = self._read(pid) or _Reading()
         self.used = Usage()
 
-    def restart_clocks(self, charged: float) -> None:
+    def restart_clocks(self) -> None:
         self.update()
-        forgiven = self.used.cpu_seconds - charged
+        forgiven = self.used.cpu_seconds
         self._start = self._start._replace(cpu_seconds=self._start.cpu_seconds + forgiven)
-        self.used = self.used._replace(cpu_seconds=charged, idle_seconds=0.0)
+        self.used = self.used._replace(cpu_seconds=0.0, idle_seconds=0.0)
 
     def update(self, waited: float = 0.0) -> Usage:
         """waited: for how long the judge has waited on the child since the last reading."""

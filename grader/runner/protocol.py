@@ -10,11 +10,15 @@ from dataclasses import dataclass
 from grader.model.report import Isolation
 
 MESSAGE_BYTES = 1 << 16
-FORK_CHILD = b"child"  # with three sockets: status, channel, output
+FORK_CHILD = b"child "  # and the name of its folder, with three sockets: status, channel, output
 FORK_SERVER = b"server"  # with two: status, control. The new server is preloaded
+# The module whose `Child` serves the requests. It joins the runner to the features that are built
+# on it, so the runner knows it only by name.
+CHILD_MODULE = "grader.child"
 
 
 @dataclass(frozen=True)
 class Host:
     isolation: Isolation
     obstacle: str = ""  # why it is no stronger
+    folder: str | None = None  # holds the children's folders. None if nothing can be written

@@ -12,13 +12,15 @@ import signal
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from grader.runner.protocol import FORK_CHILD, MESSAGE_BYTES
+from grader.runner.protocol import CHILD_MODULE, FORK_CHILD, MESSAGE_BYTES
 from grader.runner.sandbox import kernel
 
 if TYPE_CHECKING:
-    from grader.runner.child.main import Child
+    from grader.runner.child.main import BaseChild
     from grader.runner.sandbox.confinement import Confinement
 
 _FORKS_WHEN_BUSY = 64  # from then on, a tenth of a second is well spent on making forks cheaper
@@ -37,27 +39,32 @@ def main(control_fd: str) -> NoReturn:
         if _readable(control):  # it hung up before that
             os._exit(0)
         from grader.runner import warmup
-        from grader.runner.child.main import Child
         from grader.runner.sandbox.confinement import choose
 
+        channel, output = os.dup(0), os.dup(0)  # numbers, which each child gives to its sockets
+        child = import_module(CHILD_MODULE).Child(channel, channel, output)
         warmup.warm_up()
         fcntl.fcntl(control, fcntl.F_SETFL, 0)
         control.send(b"{}")
         confinement = choose(**json.loads(control.recv(MESSAGE_BYTES)))
-        channel, output = os.dup(0), os.dup(0)  # numbers, which each child gives to its sockets
-        template = _Template(Child(channel, channel, output), channel, output, confinement)
+        template = _Template(child, channel, output, confinement)
         gc.freeze()
         control.send(json.dumps(vars(confinement.host)).encode())
     except Exception as error:
         control.send(json.dumps({"failed": f"{type(error).__name__}: {error}"[:2000]}).encode())
         os._exit(1)
-    _Server(control, template).serve()
+    try:
+        _Server(control, template).serve()
+    finally:
+        if confinement.root:
+            confinement.root.remove()
+        os._exit(0)
 
 
 class _Template(NamedTuple):
     """All that is the same in each child. Made anew, it would cost each the pages it touches."""
 
-    child: "Child"
+    child: "BaseChild"
     channel: int
     output: int
     confinement: "Confinement"
@@ -66,15 +73,16 @@ class _Template(NamedTuple):
     def fds(self) -> tuple[int, ...]:
         return 0, 1, 2, self.channel, self.output, *self.confinement.fds
 
-    def become_child(self, parent: int, channel: int, output: int) -> None:
+    def become_child(self, folder: str, parent: int, channel: int, output: int) -> None:
         os.dup2(channel, self.channel)
         for number in (1, 2, self.output):
             os.dup2(output, number)
         os.close(channel)
         os.close(output)
-        if self.confinement.host.isolation == "process":  # only then can it have children
+        is_confined = self.confinement.isolation != "process"
+        if not is_confined:  # only then can it have children
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        self.child.serve(lambda: self.confinement.apply(parent))
+        self.child.serve(partial(self.confinement.apply, parent, folder), is_confined=is_confined)
 
 
 class _Server:
@@ -85,7 +93,8 @@ class _Server:
         self._poll = select.poll()
         self._forks = 0
 
-    def serve(self) -> NoReturn:
+    def serve(self) -> None:
+        """Return once the judge has hung up, and every child has gone."""
         try:
             kernel.adopt_orphans()
             woken, wake = os.pipe2(os.O_NONBLOCK)
@@ -113,14 +122,15 @@ class _Server:
                 while True:
                     self._kill_strays()
                     os.wait()
-            os._exit(0)
 
     def _take_request(self) -> bool:
-        request, fds, _, _ = socket.recv_fds(self._control, 16, 3)
+        request, fds, _, _ = socket.recv_fds(self._control, 64, 3)
         if not request:
             return False
         status, *passed = fds
-        role = self._template.become_child if request == FORK_CHILD else self._become_server
+        role: Callable[..., None] = self._become_server
+        if request.startswith(FORK_CHILD):
+            role = partial(self._template.become_child, request.removeprefix(FORK_CHILD).decode())
         pid = self._fork(role, passed)
         self._statuses[pid] = status
         self._poll.register(status, select.POLLIN)
@@ -162,7 +172,7 @@ class _Server:
         self._kill_strays()
 
     def _kill_strays(self) -> None:
-        if self._template.confinement.host.isolation == "process":
+        if self._template.confinement.isolation == "process":
             import psutil
 
             for process in psutil.Process().children():

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from grader.model.errors import GraderError, RunnerLost
 from grader.model.report import Verdict
 from grader.model.submission import NOTEBOOK_BYTES, File
 from grader.pack.problem import Limits
@@ -17,10 +18,8 @@ from grader.runner.calls import (
     raised_in,
     text_in,
 )
-from grader.runner.fetching import Fetcher
 from grader.runner.link import Link, Stopped, Timer
-from grader.runner.plan import Plan
-from grader.runner.setup import Setup
+from grader.runner.setup import Setup, Workspace
 
 _LOADING_ROOM = 1 << 21
 
@@ -64,6 +63,11 @@ class Session:
         self._first_case_step = 0
         self._last_read: tuple[File, Limits]
 
+    @property
+    def file(self) -> File:
+        """The file that was read last."""
+        return self._last_read[0]
+
     def close(self) -> None:
         self.link.close()
 
@@ -87,15 +91,16 @@ class Session:
         self._last_read = file, limits
         return Outline(**self._send_file("read", file, limits, wanted=wanted, doubtful=doubtful))
 
-    def load(self, setup: Setup, *, is_trusted: bool = True) -> None:
-        """Import the file that was read."""
-        raise_refusal(self._load(setup, is_trusted, plan=None))
+    def load(self, setup: Setup) -> None:
+        """Import the file that was read, which is one of the pack's."""
+        raise_refusal(self._load(setup, {"is_trusted": True}))
 
-    def replay(self, setup: Setup, plan: Plan, timer: Timer) -> dict[str, Any]:
-        """As `load`, statement by statement. Gives the child's account, unchecked."""
+    def load_submission(self, setup: Setup, plan: object, timer: Timer) -> dict[str, Any]:
+        """Import the file that was read or, given a plan, replay it. The reply is unchecked."""
+        self.link.cap_cpu_time(setup.limits.cpu_seconds)
         self.link.timer = timer
         try:
-            return self._load(setup, False, plan.to_json())
+            return self._load(setup, {"is_trusted": False, "plan": plan})
         finally:
             self.link.timer = None
 
@@ -130,20 +135,32 @@ class Session:
         raise_refusal(reply)
         return reply
 
-    def _load(self, setup: Setup, is_trusted: bool, plan: object) -> dict[str, Any]:
-        request = {"do": "load", "setup": setup.to_json(), "plan": plan}
+    def _load(self, setup: Setup, how: dict[str, Any]) -> dict[str, Any]:
+        self._lay_out(setup.workspace)
+        folders = len(self.link.folder.laid_out) if self.link.folder else 0
+        request = {"do": "load", "setup": setup.to_json(), "folders": folders}
         self.link.printed.forget()  # the pack's child may load files without end
-        self.link.fetch = Fetcher(setup.workspace.files) if setup.workspace else None
-        if not is_trusted:
-            self.link.cap_cpu_time(setup.limits.cpu_seconds)
         try:
-            return self._ask(request | {"is_last_file": not is_trusted}, setup.limits)
+            return self._ask(request | how, setup.limits)
         finally:
             self._first_case_step = self.link.steps
 
+    def _lay_out(self, workspace: Workspace | None) -> None:
+        files = workspace.files if workspace else {}
+        try:
+            if not self.link.folder:
+                raise OSError(0, "it has no temporary folder that can be written to")
+            self.link.folder.lay_out(files)
+        except FileNotFoundError:
+            raise RunnerLost("The judge's temporary folder has been removed.") from None
+        except OSError as error:
+            if workspace and not workspace.is_lone:  # A lone file is sent to the child as well.
+                cause = f"The judge's host cannot hold the submission's files: {error.strerror}."
+                raise GraderError(cause, "Set TMPDIR to a folder with room.") from None
+
     def _ask(self, request: dict[str, Any], limits: Limits, payload: bytes = b"") -> dict[str, Any]:
         self.link.limits = limits
-        frame = wire.pack(request | {"memory_mib": limits.memory_mib}, [payload])
+        frame = wire.pack(request | {"memory_bytes": limits.memory_bytes}, [payload])
         try:
             (reply,) = self.link.exchange(frame, [_LOADING_ROOM])
             return wire.unpack(reply)[0]

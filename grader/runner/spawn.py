@@ -13,34 +13,43 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import IO
 
 import psutil
 
+from grader.runner import tempdirs
+from grader.runner.folders import Store, new_child_folder
 from grader.runner.launch import start_interpreter
 from grader.runner.link import Link
-from grader.runner.protocol import Host
+from grader.runner.protocol import CHILD_MODULE, Host
 
 _CHUNK_BYTES = 1 << 16
 
 
 class Spawner:
-    host = Host("process", "the sandbox needs Linux and its fork server")
-
     def __init__(self) -> None:
         self._living: set[subprocess.Popen[bytes]] = set()
+        self._root = tempdirs.LockedFolder.in_first_of(tempdirs.possible_parents())
+        self._store = Store(self._root.path) if self._root else None
+        obstacle = "the sandbox needs Linux and its fork server"
+        self.host = Host("process", obstacle, self._root.path if self._root else None)
 
     def start_child(self, preloaded: bool) -> Link:
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        process = start_interpreter(__name__, str(os.getpid()), str(preloaded), bufsize=0, **pipes)
+        folder = new_child_folder(self._store)
+        arguments = str(os.getpid()), str(preloaded), folder.path if folder else ""
+        process = start_interpreter(__name__, *arguments, bufsize=0, **pipes)
         self._living.add(process)
         ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
         threading.Thread(target=_attend, args=(process, *theirs), daemon=True).start()
-        return Link(ours, stop=partial(self._kill, process))
+        return Link(ours, folder, stop=partial(self._kill, process))
 
     def stop(self) -> None:
         for process in list(self._living):
             self._kill(process)
+        if self._root:
+            self._root.remove()
 
     def _kill(self, process: subprocess.Popen[bytes]) -> None:
         self._living.discard(process)
@@ -93,25 +102,32 @@ def _pump(read: Callable[[int], bytes], write: Callable[[bytes], int]) -> None:
                 data = data[write(data) :]
 
 
-def main(judge_pid: str, preloaded: str) -> None:
+def main(judge_pid: str, preloaded: str, folder: str) -> None:
     """The spawned side."""
-    threading.Thread(target=_die_with, args=(psutil.Process(int(judge_pid)),), daemon=True).start()
+    judge = psutil.Process(int(judge_pid))
+    threading.Thread(target=_die_with, args=(judge, folder), daemon=True).start()
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     requests, replies, output = os.dup(0), os.dup(1), os.dup(2)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     from grader.runner import warmup
     from grader.runner.child import preloading
-    from grader.runner.child.main import Child
 
+    child = import_module(CHILD_MODULE).Child(requests, replies, output)
     warmup.warm_up()
     if preloaded == "True":
         preloading.preload()
-    Child(requests, replies, output).serve(confine=lambda: False)
+    child.serve(lambda: folder or None, is_confined=False)
 
 
-def _die_with(judge: psutil.Process) -> None:
+def _die_with(judge: psutil.Process, folder: str) -> None:
     with suppress(psutil.Error):
         while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.25)
     _kill_descendants(os.getpid())
+    if folder:
+        tempdirs.remove_tree(os.path.dirname(folder))
     os._exit(1)

@@ -13,14 +13,12 @@ import torch
 import torch.nn.functional as F
 
 from grader.runner import inputs, wire
-from grader.runner.child import ipython, survey, tensors
+from grader.runner.child import tensors
+from grader.runner.child.main import HOMES
 from grader.runner.child.seeding import seed
-from grader.runner.child.source import read_program
 
 _STACK_BYTES = 1 << 20  # a thread's stack counts towards the memory limit
-_HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TORCHINDUCTOR_CACHE_DIR")
 _CALLS_TO_SPECIALISE = 10  # Python rewrites a function's code, once it has run this often
-_SAMPLE = b"import torch\ndef f(x: int):\n    y = -x[0] * torch.exp(x)\n    return {'y': y}"
 
 
 def warm_up() -> None:
@@ -32,8 +30,7 @@ def warm_up() -> None:
     threading.stack_size(_STACK_BYTES)
     scratch = tempfile.tempdir = _scratch_folder()
     os.chdir(scratch)
-    os.environ.update(dict.fromkeys(_HOMES, scratch))
-    ipython.transformer()
+    os.environ.update(dict.fromkeys((*HOMES, "TORCHINDUCTOR_CACHE_DIR"), scratch))
     sys.path[:] = installation()
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
@@ -73,9 +70,8 @@ def _use_common_operations() -> None:
 
 
 def _use_own_steps() -> None:
-    """Those that every child takes: read a file, seed, and send and receive a tensor."""
+    """Those that every child takes: seed, and send and receive a tensor."""
     for _ in range(_CALLS_TO_SPECIALISE):
-        survey.outline(read_program(_SAMPLE, "sample.py", is_decoded=False), ["f"], [])
         seed()
         encoder = wire.Encoder(adopt=tensors.adopt)
         tree = encoder.tree({"y": torch.ones(2)})

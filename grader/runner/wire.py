@@ -67,9 +67,9 @@ def is_notice(frame: Frame) -> bool:
     return _opens_with(frame, b'{"at":')
 
 
-def is_fetch(frame: Frame) -> bool:
-    """Whether it is `{"fetch": path}`, which the judge answers with a file of the workspace."""
-    return _opens_with(frame, b'{"fetch":')
+def asks_for_adjustment(frame: Frame) -> bool:
+    """Whether it is `{"adjust": name}`, which a child sends in place of an exception."""
+    return _opens_with(frame, b'{"adjust":')
 
 
 def _opens_with(frame: Frame, text: bytes) -> bool:

@@ -101,7 +101,11 @@ def grade_file(
     def grade(source: Submission) -> list[Report]:
         slugs = judge.pack.steps(track) if track else [problem]
         at_once = bool(locate) and form != "text"
-        graded = [judge.grade(source, slug, examples=examples, locate=at_once) for slug in slugs]
+        on_slow = _tell_while_waiting if form not in _PLATFORMS else None
+        graded = [
+            judge.grade(source, slug, examples=examples, locate=at_once, on_slow=on_slow)
+            for slug in slugs
+        ]
         if form == "text" and not examples:
             _mark_solved(file, graded)
         return graded
@@ -140,6 +144,10 @@ def grade_file(
         graded = [Report(verdict=Verdict.JE, message=str(error), detail=error.detail)]
         show(graded)
     sys.exit(common.exit_status(graded))
+
+
+def _tell_while_waiting(sentence: str) -> None:
+    click.secho(f"  {one_line(sentence)}", dim=True, err=True)
 
 
 def _mark_solved(file: Path, graded: Sequence[Report]) -> None:

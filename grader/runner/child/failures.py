@@ -7,19 +7,23 @@ import os
 import re
 import signal
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from types import FrameType
+from typing import Any
 
+from grader.model.faults import Refused
 from grader.runner import whereabouts
 from grader.runner.child import clashes
-from grader.runner.child.program import Refused
+from grader.runner.folders import WORK
+from grader.runner.scratch import SCRATCH_BYTES
 
 LONGEST_TEXT = 600
 own_files: set[str] = set()
 is_confined = False
-has_workspace = False
-WORKSPACE = "_submission"  # the package that stands for all of a person's files
+folder: str | None = None  # the child's own, which messages leave out of their paths
+workspace: Mapping[str, Any] | None = None  # the loaded file's `Workspace`, as JSON
+TOP_PACKAGE = "_submission"  # stands for a person's top folder, where a relative import needs that
 
 _MOST_FRAMES = 4
 _ABOUT_VALUES = (RuntimeError, ValueError, TypeError, IndexError, AttributeError, AssertionError)
@@ -27,11 +31,13 @@ _NO_MEMORY = re.compile(
     r"can't allocate memory|not enough memory|std::bad_alloc|failed to map segment"
 )
 _DENIED = re.compile(
-    r"Permission denied|Operation not permitted|not allowed to raise|cannot be opened"
+    r"Permission denied|Operation not permitted|Read-only file system|not allowed to raise"
+    r"|cannot be opened"
 )
 _NOT_ALLOWED = (
-    "That is not allowed here: a submission cannot write files, read any but its own, look at or "
-    "start processes, or open sockets or pipes (as asyncio and multiprocessing do)."
+    "That is not allowed here: a submission cannot use files outside its own folder, change those "
+    "that were handed in, set a file's mode or times, look at or start processes, or open sockets "
+    "or pipes (as asyncio and multiprocessing do)."
 )
 _PASS_THE_FOLDER = "To import your other files, pass the folder that holds them, or a zip."
 _INSTALL = "If it is a package, remove the import, or install it where the grader is."
@@ -48,13 +54,17 @@ def is_out_of_memory(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno == errno.ENOMEM
     # This is how torch and the dynamic loader report a failed allocation.
-    return type(error) in (RuntimeError, ImportError) and bool(_NO_MEMORY.search(_text(error)))
+    return type(error) in (RuntimeError, ImportError) and bool(_NO_MEMORY.search(text_of(error)))
+
+
+def as_reply(error: BaseException) -> dict[str, Any]:
+    return {"raised": type(error).__name__[:100], "text": describe(error)}
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, Refused | Brief):
         return str(error)[:LONGEST_TEXT]
-    text = _text(error)
+    text = text_of(error)
     lines = [type(error).__name__[:100] + (f": {text[:LONGEST_TEXT]}" if text else "")]
     lines += _frames(traceback.walk_tb(error.__traceback__), _MOST_FRAMES)
     last, place = None, error.__traceback__
@@ -94,16 +104,25 @@ def _frames(stack: Iterable[tuple[FrameType, int]], most: int) -> Iterator[str]:
             yield f"    {code[:120]}"
 
 
-def _text(error: BaseException) -> str:
+def text_of(error: BaseException) -> str:
     try:
-        return str(error).strip().replace(f"{WORKSPACE}.", "")
+        text = str(error).strip().replace(f"{TOP_PACKAGE}.", "")
     except BaseException:  # its __str__ is the submission's
         return ""
+    if folder:
+        text = text.replace(os.path.join(folder, WORK, ""), "").replace(folder + os.sep, "")
+    return text
 
 
 def _hint(error: BaseException, text: str) -> str | None:
     if is_confined and _was_denied(error):
         return _NOT_ALLOWED
+    has_workspace = workspace is not None and not workspace["is_lone"]
+    if isinstance(error, OSError) and error.errno == errno.EFBIG:
+        return f"A submission may write {SCRATCH_BYTES >> 20} MiB of files."
+    for name, cause in workspace["left_out"].items() if workspace else ():
+        if name in text:
+            return f"{name} was left out: {cause}."
     if isinstance(error, EOFError):
         return "There is no input to read."
     if isinstance(error, ModuleNotFoundError):
@@ -128,7 +147,7 @@ def _was_denied(error: BaseException | None) -> bool:
         if error is None:
             break
         # A name cannot be looked up without a socket.
-        if _DENIED.search(_text(error)) or type(error).__name__ == "gaierror":
+        if _DENIED.search(text_of(error)) or type(error).__name__ == "gaierror":
             return True
         error = error.__cause__ or error.__context__
     return False

@@ -3,29 +3,26 @@
 import gc
 import os
 import sys
-import threading
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 import numpy as np
 import torch
 
+from grader.model.faults import Refused
 from grader.model.values import Value
 from grader.runner import inputs, wire
-from grader.runner.child import failures, preloading, survey, tensors
-from grader.runner.child.answer import Answer
+from grader.runner.child import failures, preloading, tensors
 from grader.runner.child.limits import Memory
-from grader.runner.child.mending.workshop import Workshop
 from grader.runner.child.output import Output
-from grader.runner.child.program import Program, Refused
-from grader.runner.child.replay import Watcher
 from grader.runner.child.seeding import seed
-from grader.runner.child.source import read_program
-from grader.runner.plan import Plan
+from grader.runner.folders import TMP, WORK
 
+HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TMPDIR")  # Libraries keep their files in these.
 _TOO_LARGE = {"opaque": "something far larger than the answer"}
 _LEAST_ROOM = 1 << 15  # for one draw: enough to say what is wrong with it
 _VERSIONS = {
@@ -35,162 +32,114 @@ _VERSIONS = {
 }
 
 
-class Child:
-    """A fork server makes one, and each of its forks serves with a copy."""
+class Loaded(Protocol):
+    """A file that has been loaded, and is ready for cases."""
+
+    call: Callable[..., Any]
+
+    def explain(self, error: BaseException) -> dict[str, Any]:
+        """Return the reply that tells the judge of an exception."""
+
+
+class BaseChild:
+    """Runs cases. `grader.child` adds the other requests, such as the one that sets `answer`.
+
+    A fork server makes one, and each of its forks serves with a copy.
+    """
 
     def __init__(self, requests: int, replies: int, output: int) -> None:
+        self.handlers: dict[str, Callable[[dict[str, Any], bytearray], None]] = {"run": self.run}
+        self.answer: Loaded | None = None
+        self.folder: str | None = None
+        self.memory: Memory
+        self.is_silent = False  # whether to run cases without replying
         self._requests = open(requests, "rb", closefd=False)  # noqa: SIM115
         self._replies = replies
         self._output = Output(output)
-        self._memory: Memory
         self._pid: int
-        self._program: Program
-        self._surveyed: dict[tuple[str, bytes], Program] = {}
-        self._fetching = threading.Lock()
-        self._answer = Answer({"names": ()}, self._fetch)
-        self._workshop: Workshop | None = None
-        self._is_silent = False
-        self._handlers = {
-            "survey": self._survey,
-            "read": self._read,
-            "load": self._load,
-            "run": self._run,
-            "mend": self._mend,
-        }
         failures.tell_running_line(replies)
 
-    def serve(self, confine: Callable[[], bool]) -> NoReturn:
+    def serve(self, confine: Callable[[], str | None], *, is_confined: bool) -> NoReturn:
+        """confine: applies the sandbox if there is one, and returns the child's own folder."""
         try:
-            self._memory, self._pid = Memory(), os.getpid()
-            self._serve(confine)
+            self.memory, self._pid = Memory(), os.getpid()
+            self._serve(confine, is_confined)
         finally:
             os._exit(1)  # nothing of the submission's, such as an atexit handler, may run
 
-    def _serve(self, confine: Callable[[], bool]) -> None:
+    def _serve(self, confine: Callable[[], str | None], is_confined: bool) -> None:
         try:
-            failures.is_confined = confine()
+            if folder := confine():
+                self._move_into(folder)
         except Exception as error:
             self._reply(wire.pack({"failed": f"{type(error).__name__}: {error}"}))
             return
+        failures.is_confined = is_confined
         gc.enable()
-        is_preloaded = preloading.is_done
-        if not is_preloaded:
+        state = {"is_preloaded": preloading.is_done, "is_confined": is_confined}
+        if not preloading.is_done:
             preloading.Tripwire(self._ask_for_preload)
-        self._reply(
-            wire.pack({"pid": self._pid, "versions": _VERSIONS, "is_preloaded": is_preloaded})
-        )
+        self._reply(wire.pack({"pid": self._pid, "versions": _VERSIONS} | state))
         try:
             while frame := self._receive():
-                self._handlers[frame[0]["do"]](*frame)
+                self.handlers[frame[0]["do"]](*frame)
         except MemoryError:
             self._reply(wire.OUT_OF_MEMORY)
+
+    def _move_into(self, folder: str) -> None:
+        self.folder = failures.folder = folder
+        os.chdir(os.path.join(folder, WORK))
+        tempfile.tempdir = os.path.join(folder, TMP)
+        os.environ.update(dict.fromkeys(HOMES, tempfile.tempdir))
 
     def _receive(self) -> tuple[dict[str, Any], bytearray] | None:
         if not (prefix := self._requests.read(wire.PREFIX.size)):
             return None
         header_size, payload_size = wire.PREFIX.unpack(prefix)
         header = wire.parse_header(self._requests.read(header_size))
-        try:
-            payload = bytearray(payload_size)
-        except MemoryError:  # the code may go on, so the next frame must still be found
-            while payload_size and (skipped := self._requests.read(min(payload_size, 1 << 14))):
-                payload_size -= len(skipped)
-            raise
+        payload = bytearray(payload_size)
         self._requests.readinto(payload)
         return header, payload
 
-    def _fetch(self, path: str) -> bytes:
-        with self._fetching:
-            os.write(self._replies, wire.pack({"fetch": path}))
-            header, payload = self._receive() or os._exit(1)
-        if "error" in header:
-            raise OSError(*header["error"], path)
-        return bytes(payload)
-
     def _ask_for_preload(self) -> None:
-        if self._answer.replay:
-            self._answer.replay.cut_unless_needed()
         self._reply(wire.NEEDS_PRELOAD)
         os._exit(0)
 
-    def _reply(self, frame: bytes) -> None:
+    def send(self, frame: bytes) -> None:
+        """Send a frame that is no reply, and so ends no step."""
         if os.getpid() != self._pid:  # an unconfined submission forked, and this is its copy
             os._exit(0)
-        if self._is_silent and frame is not wire.NEEDS_PRELOAD:
-            return
-        self._output.end_step()
         sent = os.write(self._replies, frame)
         while sent < len(frame):
             sent += os.write(self._replies, memoryview(frame)[sent:])
 
-    def _tell(self, statement: int | None) -> None:
-        os.write(self._replies, wire.pack({"at": statement}))
+    def _reply(self, frame: bytes) -> None:
+        if self.is_silent and frame is not wire.NEEDS_PRELOAD:
+            return
+        if os.getpid() == self._pid:
+            self._output.end_step()
+        self.send(frame)
 
-    def _attempt(self, step: Callable[..., bytes], *arguments: Any) -> None:
+    def attempt(self, step: Callable[..., bytes], *arguments: Any) -> None:
+        """Reply with the frame that a step returns, or with what it raises."""
         try:
             frame = step(*arguments)
         except Refused as refusal:
             frame = wire.pack({"refused": failures.describe(refusal)})
         except BaseException as error:
-            is_out = failures.is_out_of_memory(error)
-            frame = wire.OUT_OF_MEMORY if is_out else wire.pack(self._answer.explain(error))
+            if failures.is_out_of_memory(error):
+                frame = wire.OUT_OF_MEMORY
+            else:
+                explain = self.answer.explain if self.answer else failures.as_reply
+                frame = wire.pack(explain(error))
         self._reply(frame)
 
-    def _survey(self, request: dict[str, Any], source: bytearray) -> None:
-        def look() -> bytes:
-            data, wanted = bytes(source), request["wanted"]
-            if not survey.may_define(data, wanted):
-                return wire.pack({"defined": {}, "borrowed": [], "may_bind": survey.words(data)})
-            try:
-                program = read_program(data, request["name"], request["is_decoded"])
-            except Refused:
-                attempts = dict.fromkeys(survey.attempts(data, wanted), "")
-                return wire.pack({"defined": attempts, "borrowed": []})
-            self._surveyed = {(request["name"], data): program}  # it is likely to be read next
-            return wire.pack(survey.contents(program, wanted))
-
-        self._memory.limit(request["memory_mib"], for_good=False)
-        self._attempt(look)
-
-    def _read(self, request: dict[str, Any], source: bytearray) -> None:
-        def parse() -> bytes:
-            name, data = request["name"], bytes(source)
-            program = self._surveyed.get((name, data))
-            self._surveyed = {}
-            program = self._program = program or read_program(data, name, request["is_decoded"])
-            return wire.pack(survey.outline(program, request["wanted"], request["doubtful"]))
-
-        self._memory.limit(request["memory_mib"], for_good=False)
-        self._attempt(parse)
-
-    def _load(self, request: dict[str, Any], _: bytearray) -> None:
-        def load() -> bytes:
-            self._answer.discard()
-            answer = self._answer = Answer(request["setup"], self._fetch)
-            if request["plan"] is None:
-                return wire.pack(answer.by_import(self._program))
-            plan = Plan.from_json(*request["plan"])
-            watcher = Watcher(self._tell, self._memory.size, self._fetching.locked)
-            return wire.pack(answer.by_replay(self._program, plan, watcher))
-
-        self._memory.limit(request["memory_mib"], for_good=request["is_last_file"])
-        self._attempt(load)
-
-    def _mend(self, request: dict[str, Any], payload: bytearray) -> None:
-        def run(request: dict[str, Any], payload: bytearray, *, is_silent: bool) -> None:
-            self._is_silent = is_silent
-            self._run(request, payload)
-            self._is_silent = False
-
-        self._workshop = self._workshop or Workshop(self._answer, run)
-        self._attempt(self._workshop.serve, request, payload)
-
-    def _run(self, request: dict[str, Any], payload: bytearray) -> None:
+    def run(self, request: dict[str, Any], payload: bytearray) -> None:
         calls = deque(self._calls(request, partial(inputs.load, payload, request["start"])))
         with suppress(BufferError):  # the file's own tracing of torch may hold on to a part
             payload.clear()  # its room can go to the code's tensors
         while calls:
-            self._attempt(*calls.popleft())
+            self.attempt(*calls.popleft())
 
     def _calls(
         self, request: dict[str, Any], load: Callable[[inputs.Build], list[Any]]
@@ -227,7 +176,8 @@ class Child:
         return wire.pack({"draws": [len(frame)], "order": [0] * calls}, [frame])
 
     def _call(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
-        result = self._answer.call(*arguments)
+        assert self.answer
+        result = self.answer.call(*arguments)
         changed = tensors.first_changed(arguments, as_sent) if as_sent else None
         encoder = wire.Encoder(room, tensors.adopt)
         try:

@@ -13,8 +13,13 @@ _PR_CAPBSET_DROP = 24
 _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
-_LANDLOCK_RESTRICT_SELF = 446
+_CLONE_NEWNS = 0x20000
+_MS_BIND, _MS_PRIVATE = 1 << 12, 1 << 18
+_MOUNT_SETATTR = 442  # The C library has wrapped this call only since 2022.
+_AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
+READ_ONLY, NO_DEVICES = 1, 4  # These are attributes of a mount.
 _CAPABILITY_VERSION_3 = 0x20080522
+_CAP_SYS_PTRACE = 19
 _BPF_INSTRUCTION_BYTES = 8
 _MADV_COLLAPSE = 25
 _SMALLEST_BLOCK_BYTES = 32
@@ -22,8 +27,8 @@ _HEAP_LEFT_BYTES = 1 << 14  # for the server itself
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
-_libc.syscall.argtypes = (ctypes.c_long,) * 3
-_libc.capset.argtypes = (ctypes.c_void_p,) * 2
+_libc.mount.argtypes = (*[ctypes.c_char_p] * 3, ctypes.c_ulong, ctypes.c_void_p)
+_libc.capset.argtypes = _libc.capget.argtypes = (ctypes.c_void_p,) * 2
 _CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
 _NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
 
@@ -65,9 +70,15 @@ def die_with(parent: int) -> None:
         os._exit(1)
 
 
-def forbid_core_dumps() -> None:
-    """A limit of zero is not enough where the host pipes dumps to a program."""
+def hide_from_own_user() -> None:
+    """Keep the other processes of this user from reading this one's memory and files in /proc."""
     _prctl(_PR_SET_DUMPABLE, 0)
+
+
+def may_inspect_any_process() -> bool:
+    capabilities = (ctypes.c_uint32 * 6)()
+    _checked(_libc.capget(_CAPABILITY_HEADER, capabilities))
+    return bool(capabilities[0] >> _CAP_SYS_PTRACE & 1)
 
 
 def use_up_heap() -> None:
@@ -99,11 +110,32 @@ def drop_capabilities() -> None:
     _checked(_libc.capset(_CAPABILITY_HEADER, _NO_CAPABILITIES))
 
 
-def enforce_ruleset(fd: int) -> None:
-    """Give up the descriptor too: later children share these rules, and it could add to them."""
-    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    _checked(_libc.syscall(_LANDLOCK_RESTRICT_SELF, fd, 0))
-    os.close(fd)
+def make_all_mounts_read_only() -> None:
+    """Give this process mounts of its own, through which no file or device can be written."""
+    _checked(_libc.unshare(_CLONE_NEWNS))
+    _set_mount_attributes("/", READ_ONLY | NO_DEVICES, 0)
+
+
+def bind_mount(source: str, target: str, without: int) -> None:
+    """Show the source at the target, without the attribute `READ_ONLY` or `NO_DEVICES`."""
+    _checked(_libc.mount(os.fsencode(source), os.fsencode(target), None, _MS_BIND, None))
+    _set_mount_attributes(target, 0, without)
+
+
+def _set_mount_attributes(path: str, added: int, removed: int) -> None:
+    attributes = (ctypes.c_uint64 * 4)(added, removed, _MS_PRIVATE, 0)
+    number, folder, flags, size = map(
+        ctypes.c_long, (_MOUNT_SETATTR, _AT_FDCWD, _AT_RECURSIVE, ctypes.sizeof(attributes))
+    )
+    _checked(_libc.syscall(number, folder, os.fsencode(path), flags, attributes, size))
+
+
+def has_library(name: str) -> bool:
+    try:
+        ctypes.CDLL(name)
+    except OSError as error:
+        return os.strerror(errno.ENOENT) not in str(error)
+    return True
 
 
 def can_filter() -> bool:

@@ -10,14 +10,14 @@ import termios
 from contextlib import suppress
 
 import pyseccomp
-from pyseccomp import ALLOW, EQ, ERRNO, KILL_PROCESS, MASKED_EQ, Arg, Attr
+from pyseccomp import ALLOW, EQ, ERRNO, GT, KILL_PROCESS, MASKED_EQ, Arg, Attr
 
 _ALWAYS = {
     "descriptors that it holds": "read readv pread64 write writev lseek close dup dup2 dup3 "
     "poll ppoll select pselect6",
     "looking at files": "stat lstat fstat newfstatat statx access faccessat faccessat2 readlink "
-    "readlinkat getdents64 getcwd",
-    "its own memory": "brk munmap mremap mprotect madvise",
+    "readlinkat getdents64 getcwd chdir fchdir statfs fstatfs fadvise64",
+    "its own memory": "brk munmap mremap mprotect madvise msync",
     "its own threads": "futex set_robust_list rseq sched_yield sched_getaffinity getcpu exit "
     "exit_group",
     "its own signals": "rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack alarm setitimer "
@@ -27,7 +27,15 @@ _ALWAYS = {
     "facts": "getpid gettid getppid getuid geteuid getgid getegid uname sysinfo getrandom "
     "getrlimit",
 }
-_FCNTL = (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC)
+_WRITING = "pwrite64 ftruncate mkdir mkdirat rmdir unlink unlinkat rename renameat"
+# These do nothing and succeed. OpenMP ends the process if the first fails, and the others would
+# make the host wait for its disk on behalf of files that are about to be removed.
+_IGNORED = "sched_setaffinity fsync fdatasync"
+_FCNTL = (
+    *(fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_GETLK),
+    *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC),
+)
+_UNNAMED_FILE = os.O_TMPFILE & ~os.O_DIRECTORY
 _IOCTL = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIOCLEX, termios.FIONCLEX)
 _CLONE_THREAD = 0x00010000
 _CLONE_FILES = 0x00000400
@@ -36,21 +44,32 @@ _OPEN_FLAGS_ARGUMENT = {"open": 1, "openat": 2}
 _AS_A_TREE = 2  # not a list, which the kernel would walk for each call that exists, in each child
 
 
-def compile_filter(*, landlock_guards_writes: bool) -> bytes:
-    """The filter as BPF, so that a child has only to load it."""
+def compile_filter(*, may_write: bool) -> bytes:
+    """Return the filter as BPF, so that a child has only to load it.
+
+    may_write: whether something else keeps a child's writes within its own folder.
+    """
     rules = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     with suppress(OSError):  # libseccomp has had this since 2.5
         rules.set_attr(Attr.CTL_OPTIMIZE, _AS_A_TREE)
-    for name in " ".join(_ALWAYS.values()).split():
-        if pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name) >= 0:  # this processor has it
-            rules.add_rule(ALLOW, name)
+    for name in _known(" ".join(_ALWAYS.values())) + (_known(_WRITING) if may_write else []):
+        rules.add_rule(ALLOW, name)
+    for name in _known(_IGNORED):
+        rules.add_rule(ERRNO(0), name)
 
     for name, flags in _OPEN_FLAGS_ARGUMENT.items():
         writing = os.O_ACCMODE | os.O_CREAT | os.O_TRUNC
         rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, writing, os.O_RDONLY))
-        if landlock_guards_writes:  # it lets only /dev/null through
-            for mode in (os.O_WRONLY, os.O_RDWR):
-                rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, mode))
+        # A file that never had a name would leave no sign in its folder, which the judge watches.
+        for mode in (os.O_WRONLY, os.O_RDWR) if may_write else ():
+            rules.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE | _UNNAMED_FILE, mode))
+
+    # SQLite and HDF5 lock each file that they open. A real lock could be seen by another child,
+    # and a child is one process that needs none, so locking does nothing and succeeds.
+    is_opened_file = Arg(0, GT, 2)
+    rules.add_rule(ERRNO(0), "flock", is_opened_file)
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        rules.add_rule(ERRNO(0), "fcntl", is_opened_file, Arg(1, EQ, command))
 
     # Shared anonymous memory stays allocated while one page of it is mapped, outside any limit.
     rules.add_rule(ALLOW, "mmap", Arg(3, MASKED_EQ, mmap.MAP_SHARED, 0))
@@ -64,7 +83,7 @@ def compile_filter(*, landlock_guards_writes: bool) -> bytes:
     # Its own limits only, which it can lower but, with no capabilities, never raise.
     # Not that on CPU time, whose SIGKILL would pass for the host's and earn a judge error.
     rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
-    for limit in (resource.RLIMIT_AS, resource.RLIMIT_CORE, resource.RLIMIT_STACK):
+    for limit in (resource.RLIMIT_AS, resource.RLIMIT_STACK):
         rules.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(1, EQ, limit))
     # Were this refused, abort(3) would fall back on a segmentation fault.
     rules.add_rule(KILL_PROCESS, "tgkill", Arg(2, EQ, signal.SIGABRT))
@@ -78,3 +97,9 @@ def compile_filter(*, landlock_guards_writes: bool) -> bytes:
         with open(writing_end, "wb") as pipe:
             rules.export_bpf(pipe)
         return exported.read()
+
+
+def _known(names: str) -> list[str]:
+    """Return those of the system calls that this kind of processor has."""
+    native = pyseccomp.Arch.NATIVE
+    return [name for name in names.split() if pyseccomp.resolve_syscall(native, name) >= 0]

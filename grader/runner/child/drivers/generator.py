@@ -20,7 +20,6 @@ from grader.model.values import Value, mapped
 from grader.pack.problem import build_problem
 from grader.runner.child import modules, tensors
 from grader.runner.child.drivers import call
-from grader.runner.child.program import Program
 
 
 def run(generator: ModuleType, settings: dict[str, Any], name: str, seed: list[int]) -> list[Any]:
@@ -38,7 +37,7 @@ def _subject(described: dict[str, Any]) -> subject.Subject:
     if not described["reference"]:
         return subject.Subject(described["version"], problem, rules, None)
     text, name = described["reference"]
-    module = modules.execute("_reference", Program.of_python(text, name))
+    module = modules.execute("_reference", text, name)
     function = getattr(module, problem.functions[0])
     if problem.call:
         function = partial(call.run, module, problem.call.settings)

@@ -17,8 +17,8 @@ import numpy as np
 
 from grader.runner import wire
 from grader.runner.child import failures
-from grader.runner.child.answer import Answer
 from grader.runner.child.edits import Source
+from grader.runner.child.main import Loaded
 from grader.runner.child.mending.drafts import Draft
 from grader.runner.child.mending.offers import Offer
 from grader.runner.child.mending.routines import Routine, routine_at, routines_of
@@ -43,7 +43,7 @@ class _Seen(NamedTuple):
 
 
 class Workshop:
-    def __init__(self, answer: Answer, run: Run) -> None:
+    def __init__(self, answer: Loaded, run: Run) -> None:
         self._answer, self._call, self._run = answer, answer.call, run
         self._cases: list[bytes] = []
         self._foreign: set[str] = set()

@@ -4,10 +4,12 @@ import ast
 import json
 from contextlib import suppress
 
+from grader.loader.child.program import Cell, Definition, Program, compile_or_refuse
+from grader.loader.child.syntax import to_python, without_first_indent
+from grader.model.faults import Refused
 from grader.model.submission import CODE_BYTES
-from grader.runner.child.ipython import WRITES_A_FILE, module_of, to_python, write_file
-from grader.runner.child.program import Cell, Definition, Program, Refused, compile_or_refuse
 
+WRITES_A_FILE = ("writefile", "file")
 _RUN_THEIR_CODE = ("time", "capture", "prun", "grade")  # once, and among the notebook's names
 _AS_A_TREE = ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
@@ -20,7 +22,7 @@ def read_notebook(text: str, filename: str) -> Program:
     for number, source in sources.items():
         cell = Cell(filename, number, source.replace("\r\n", "\n").replace("\r", "\n"))
         try:
-            cell.body = _Magics(program, cell).parse(cell.text)
+            cell.body = _Magics(program, cell).parse_cell(cell.text)
         except Refused as fault:
             cell.body, cell.fault = [], fault
         program.cells.append(cell)
@@ -30,7 +32,7 @@ def read_notebook(text: str, filename: str) -> Program:
 def read_script(text: str, filename: str) -> Program:
     """A file that is not Python may be a notebook's export, with magics at its top level."""
     try:
-        return Program.of_python(text, filename)
+        program = Program.of_python(text, filename)
     except Refused as fault:
         cell = Cell(filename, None, text)
         program = Program(filename, [cell])
@@ -42,14 +44,34 @@ def read_script(text: str, filename: str) -> Program:
         if any(node.lineno <= fault.line <= (node.end_lineno or 0) for node in definitions):
             raise
         return program
+    if "get_ipython()" in text:  # Jupyter exports each magic as a call, which is valid Python.
+        (cell,) = program.cells
+        cell.body = _Magics(program, cell, is_exported=True).visit(ast.Module(cell.body, [])).body
+    return program
+
+
+def file_written_by(line: str) -> tuple[str, bool]:
+    """Return the path that the line of `%%writefile` names, and whether it is appended to."""
+    option, _, rest = line.strip().partition(" ")
+    appends = option in ("-a", "--append")
+    return (rest if appends else line).strip().strip("'\""), appends
 
 
 class _Magics(ast.NodeTransformer):
     """Puts the code that a magic would run in the magic's place. The shell gets the others."""
 
-    def __init__(self, program: Program, cell: Cell) -> None:
+    def __init__(self, program: Program, cell: Cell, *, is_exported: bool = False) -> None:
+        self._is_exported = is_exported
         self._program = program
         self._cell = cell
+
+    def parse_cell(self, text: str, first_line: int = 1) -> list[ast.stmt]:
+        try:
+            return self.parse(text, first_line)
+        except Refused:
+            with suppress(Refused):  # It may have run under another version of IPython.
+                return self.parse(without_first_indent(text), first_line)
+            raise
 
     def parse(self, text: str, first_line: int = 1) -> list[ast.stmt]:
         text = "\n" * (first_line - 1) + text
@@ -65,17 +87,25 @@ class _Magics(ast.NodeTransformer):
             case ["time" | "prun", code] if not code.startswith("-"):
                 body = self.parse(code, node.lineno)
             case [name, _, code] if name in _RUN_THEIR_CODE:
-                body = self.parse(code, node.lineno + 1)
-            case ["run", line] if (module := module_of(line)) in self._program.written:
-                body = self.parse(f"from {module} import *", node.lineno)
-            case [name, line, code] if name in WRITES_A_FILE and module_of(line):
-                file = write_file(self._program.written, line, code)
-                with suppress(Refused):  # importing it will say so
-                    file.body = compile_or_refuse(file.text, file.name, ast.PyCF_ONLY_AST).body
+                body = self.parse_cell(code, node.lineno + 1)
+            case [name, line, code] if name in WRITES_A_FILE:
+                self._note_written(*file_written_by(line), code)
                 return node
             case _:
                 return self.generic_visit(node)
+        if self._is_exported:
+            _move_to_line(body, node)
         return body or ast.copy_location(ast.Pass(), node)
+
+    def _note_written(self, path: str, appends: bool, text: str) -> None:
+        """Keep a Python file that the notebook writes, since it may hold the answer."""
+        written = self._program.written
+        if path.endswith(".py"):
+            text = written[path].text + text if appends and path in written else text
+            file = written[path] = Cell(path, None, text)
+            file.body = []
+            with suppress(Refused):  # Importing it will say so.
+                file.body = compile_or_refuse(text, path, ast.PyCF_ONLY_AST).body
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         match _magic(node):
@@ -84,6 +114,13 @@ class _Magics(ast.NodeTransformer):
                     case [ast.Expr(value)]:
                         return value
         return self.generic_visit(node)
+
+
+def _move_to_line(body: list[ast.stmt], call: ast.stmt) -> None:
+    """In an exported script, all the code of a cell magic lies within one string, on one line."""
+    for statement in body:
+        for node in ast.walk(statement):
+            ast.copy_location(node, call)
 
 
 def _magic(node: ast.expr) -> list[str]:

@@ -4,9 +4,10 @@ import codecs
 import importlib.util
 import re
 
+from grader.loader.child.notebook import read_notebook, read_script
+from grader.loader.child.program import Program
+from grader.model.faults import Refused
 from grader.model.submission import CODE_BYTES, NOTEBOOK_BYTES
-from grader.runner.child.notebook import read_notebook, read_script
-from grader.runner.child.program import Program, Refused
 
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)')
 

@@ -10,19 +10,13 @@ from types import CodeType
 from typing import Any
 from unicodedata import east_asian_width
 
+from grader.model.faults import Refused
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MOST_SEEN = 50
 _QUOTED_WIDTH = 70
 _IS_CODE = re.compile(r"^[ \t]*(?:def \w+ ?\(|class \w+ ?[(:])", re.MULTILINE)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
-
-
-class Refused(Exception):
-    """The file cannot be read or parsed, or lacks the function. The message is the learner's."""
-
-    def __init__(self, message: str, line: int = 1) -> None:
-        super().__init__(message)
-        self.line = line
 
 
 @dataclass(eq=False)
@@ -50,7 +44,7 @@ class Program:
     filename: str
     cells: list[Cell]
     code: CodeType | None = None  # of the whole, unless it takes IPython to run
-    written: dict[str, Cell] = field(default_factory=dict)  # modules, by `%%writefile`
+    written: dict[str, Cell] = field(default_factory=dict)  # by `%%writefile`, by their paths
 
     @classmethod
     def of_python(cls, text: str, filename: str) -> "Program":

@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 
-from grader.model.submission import NOTEBOOK_BYTES, File, Submission
+from grader.model.submission import DATA_BYTES, NOTEBOOK_BYTES, File, Submission, is_code
 from grader.pack.problem import Problem
 from grader.runner.setup import Workspace
 
 # What a browser, a file manager or a course platform adds to the name of a second copy.
 _COPY = re.compile(r"( ?\(\d+\)|-\d{1,2}|( -)? copy( \d+)?)+(?=\.\w+$)")
+_MOST_BYTES = 4 * DATA_BYTES  # of one person's files, since each must be written to disk
+_MOST_NAMED = 100
 
 
 def plain_name(path: str) -> str:
@@ -37,13 +39,31 @@ def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
     place = problem.place or ours + answer.removeprefix(theirs) or "submission.py"
     is_beside = own.get(place, submission.files[answer]) is not submission.files[answer]
     kept = {path: file for path, file in own.items() if not (skeleton and skeleton.protects(path))}
+    left_out = _too_large(kept)
+    files = {place: submission.files[answer], **given}
+    files |= {path: file for path, file in kept.items() if path not in left_out}
+    return Workspace(
+        files,
+        place,
+        is_script=not skeleton and not problem.place,
+        is_beside=is_beside,
+        # The student may have run the code from outside its folder, or have renamed the package.
+        renamed={posixpath.basename(theirs[:-1]): ours[:-1]} if theirs else {},
+        left_out={posixpath.basename(p): left_out[p] for p in list(left_out)[-_MOST_NAMED:]},
+    )
 
-    folders = [folder.rstrip("/") for folder in _folders_around(place)]
-    if not skeleton and not problem.place:  # a script is run from its own folder
-        folders.reverse()
-    # The student may have run the code from outside its folder, or have renamed the package.
-    renamed = {posixpath.basename(theirs[:-1]): ours[:-1]} if theirs else {}
-    return Workspace({**given, **kept}, place, folders, is_beside, renamed)
+
+def _too_large(files: Mapping[str, File]) -> dict[str, str]:
+    """Return the files that do not fit, with the limit. Code goes in first, then the smallest."""
+    left_out, room = {}, _MOST_BYTES
+    for path in sorted(files, key=lambda path: (not is_code(path), files[path].size)):
+        if files[path].size > DATA_BYTES:
+            left_out[path] = f"it is over the limit of {DATA_BYTES >> 20} MiB"
+        elif files[path].size > room:
+            left_out[path] = f"the files are over the limit of {_MOST_BYTES >> 20} MiB in all"
+        else:
+            room -= files[path].size
+    return left_out
 
 
 def _matching_folders(
@@ -51,12 +71,13 @@ def _matching_folders(
 ) -> tuple[str, str]:
     """A folder around the answer, and the skeleton's folder that it is a copy of."""
 
+    skeletons = [path for path in given if not path.endswith("__init__.py")]
+
     def fit(pair: tuple[str, str]) -> tuple[int, ...]:
         theirs, ours = pair
-        moved = [ours + path.removeprefix(theirs) for path in files if path.startswith(theirs)]
-        shared = sum(path in given and not path.endswith("__init__.py") for path in moved)
+        moved = (theirs + path.removeprefix(ours) for path in skeletons if path.startswith(ours))
         is_in_place = ours + answer.removeprefix(theirs) == place
-        return is_in_place, shared, -len(ours), -len(theirs)
+        return is_in_place, sum(path in files for path in moved), -len(ours), -len(theirs)
 
     best = max(product(_folders_around(answer), _folders_around(place or "")), key=fit)
     if any(fit(best)[:2]) or not (given or place):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from types import CodeType
 
-from grader.runner.child.program import Definition, Program
+from grader.loader.child.program import Definition, Program
 
 _MOST_NAMES = 2000
 _LARGEST_SCANNED = 1 << 17  # bytes

@@ -1,0 +1,199 @@
+"""From a parsed file to the callable that each case calls."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import astuple
+from functools import partial
+from types import ModuleType
+from typing import Any, NoReturn
+
+import torch
+
+from grader.loader.child import accidents, adjustments
+from grader.loader.child.imports import Imports
+from grader.loader.child.program import Program
+from grader.loader.child.replay import Replay
+from grader.loader.child.shell import ZMQInteractiveShell
+from grader.loader.child.timed import Process, TimedReplay
+from grader.loader.plan import Plan
+from grader.model.faults import Fault
+from grader.model.report import Skipped
+from grader.runner.child import failures, modules
+from grader.runner.child.drivers import DRIVERS
+from grader.runner.child.forbidding import Offence, Watch
+from grader.runner.child.seeding import seed
+from grader.runner.folders import WORK
+
+Reply = dict[str, Any]
+
+
+class Answer:
+    """One file, loaded in one of three ways.
+
+    setup: a `Setup`, as JSON.
+    folder: the child's own, if the host has anywhere to write.
+    ask_to_adjust: tells the judge which adjustment the code needs, and ends this child.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        setup: Mapping[str, Any],
+        folder: str | None,
+        ask_to_adjust: Callable[[str], NoReturn],
+    ) -> None:
+        self.call: Callable[..., Any]
+        self._program = program
+        self._setup = setup
+        self._names = setup["names"]
+        self._folder = folder
+        self._ask_to_adjust = ask_to_adjust
+        self._replay = Replay(self._names, self._adjust)
+        self._is_trusted = False
+        self._driver: ModuleType | None = None
+        self._imports: Imports | None = None
+        workspace = failures.workspace = setup.get("workspace")
+        if workspace and folder:
+            self._imports = Imports(os.path.join(folder, WORK), workspace, self._execute)
+        self._watch = None
+        if "forbid" in setup:
+            self._watch = Watch(setup["forbid"], setup["driver"][1:] if "driver" in setup else ())
+
+    def discard(self) -> None:
+        """Undo the loading, since one child may load several of the pack's files in turn."""
+        if self._imports:
+            self._imports.uninstall()
+        if self._watch:
+            self._watch.end()
+
+    def load_pack_file(self) -> Reply:
+        """Import the file just as Python would. Any failure is the author's to see."""
+        self._is_trusted = True
+        self._prepare()
+        return self._take_from(self._run())
+
+    def load_by_import(self) -> Reply:
+        """Import the file. Those that it imports go on past any statement that fails."""
+        self._prepare()
+        with self._without_accidents(processes_too=False):
+            module = self._run()
+        return self._take_from(module) | self._account()
+
+    def load_by_replay(self, plan: Plan, process: Process) -> Reply:
+        """Run the file as a notebook, one timed statement after another."""
+        replay = self._replay = TimedReplay(self._names, self._adjust, plan, process)
+        self._prepare()
+        with self._without_accidents(processes_too=True):
+            module = self._run()
+        if spoilers := replay.finish():
+            return {"spoilers": list(spoilers.items())}
+        return self._take_from(module) | self._account()
+
+    def explain(self, error: BaseException) -> Reply:
+        if isinstance(error, Offence):
+            return error.reply
+        if isinstance(error, Fault):
+            return {"raised": error.name, "text": str(error)}
+        if hasattr(self, "call"):  # A failed import is replayed, which tells if that matters.
+            self._adjust(error)
+        reply = failures.as_reply(error)
+        name = error.name if isinstance(error, NameError) else None
+        if name and (found := self._replay.why_unbound(name)):
+            return reply | _pointing_to(name, *found, lead=f"{reply['text']}\n")
+        return reply
+
+    def _adjust(self, error: BaseException) -> None:
+        wanted = adjustments.wanted_for(error, failures.text_of(error))
+        is_possible = wanted in self._setup["possible_adjustments"] and not self._is_trusted
+        if wanted and is_possible and wanted not in self._setup["adjustments"]:
+            self._ask_to_adjust(wanted)
+
+    def _prepare(self) -> None:
+        # Asked first, since to set these has a new child copy dozens of pages.
+        if (dtype := getattr(torch, self._setup["default_dtype"])) != torch.get_default_dtype():
+            torch.set_default_dtype(dtype)
+        # In float64, the fused attention misreads a float32 mask. This switch holds on the CPU too.
+        torch.backends.cuda.enable_flash_sdp(not self._setup["is_float64"])
+        if not torch.is_grad_enabled():
+            torch.set_grad_enabled(True)
+        seed()
+        adjustments.make(self._setup["adjustments"])
+        if self._imports:
+            self._imports.install(self._program)
+        for name, (text, filename) in self._setup["modules"].items():
+            modules.execute(name, text, filename)
+        workspace = self._setup.get("workspace")
+        if not workspace or workspace["is_lone"]:  # Otherwise it may import the answer.
+            self._load_driver()
+
+    def _without_accidents(self, *, processes_too: bool) -> Any:
+        if failures.is_confined:
+            return nullcontext()
+        return accidents.prevented(self._folder, processes_too=processes_too)
+
+    def _run(self) -> ModuleType:
+        if self._imports:
+            return self._imports.import_answer(self._program)
+        module = modules.new_module("submission", self._program.filename)
+        self._execute(self._program, module)
+        return module
+
+    def _execute(self, program: Program, module: ModuleType) -> None:
+        """Run the answer, or any file that it imports, in its module."""
+        replay, is_answer = self._replay, program is self._program
+        replay.show(program, module.__file__)
+        if is_answer and isinstance(replay, TimedReplay):
+            module.__name__, sys.modules["__main__"] = "__main__", module
+            shell = ZMQInteractiveShell(vars(module), replay, self._imports)
+            shell.install()
+            replay.run(program, vars(module))
+            shell.take_from_written_files(self._names, program)
+        elif program.code and (is_answer or self._is_trusted):
+            exec(program.code, vars(module))
+        else:
+            replay.run(program, vars(module))
+
+    def _account(self) -> Reply:
+        return {"skipped": [astuple(each) for each in self._replay.skipped]}
+
+    def _load_driver(self) -> None:
+        if "driver" in self._setup and not self._driver:
+            with self._imports.with_own_package() if self._imports else nullcontext():
+                self._driver = modules.execute("_driver", *self._setup["driver"])
+
+    def _take_from(self, module: ModuleType) -> Reply:
+        if absent := [name for name in self._names if not hasattr(module, name)]:
+            for name in absent:
+                if found := self._replay.why_unbound(name):
+                    if not found[0].code:  # it does not parse
+                        return {"refused": found[0].message}
+                    return {"raised": "NameError"} | _pointing_to(name, *found)
+            return {"absent": absent}
+        for name in self._names:
+            if not callable(getattr(module, name)):
+                return {"refused": f"Once the file has run, {name} is not a function or a class."}
+        try:
+            self._load_driver()
+        except Exception as error:  # it may import any of the student's files
+            if failures.is_out_of_memory(error):
+                raise
+            return self.explain(error)
+        if self._driver:
+            self.call = partial(self._driver.run, module)
+        elif "built_in" in self._setup:
+            name, settings = self._setup["built_in"]
+            self.call = partial(DRIVERS[name], module, settings)
+        else:
+            self.call = getattr(module, self._names[0])
+        if self._watch:
+            answers = {name: getattr(module, name) for name in self._names}
+            self.call = self._watch.around(self.call, answers)
+        return {}
+
+
+def _pointing_to(name: str, skipped: Skipped, limit: str | None, lead: str = "") -> Reply:
+    what = "failed" if skipped.cause == "failed" else "did not finish"
+    text = f"{lead}{name} depends on {skipped.place}, which {what}:\n{skipped.message}"
+    return {"text": text, "limit": limit}

@@ -1,0 +1,129 @@
+"""Run a file one statement at a time, going on past each statement that fails.
+
+Every file that a submission imports is run this way, so that a failing demo or a missing package
+costs only the code that needs it. `timed` adds the limits that a notebook's statements are held to.
+"""
+
+import ast
+import inspect
+import linecache
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from types import FrameType
+from typing import Any
+
+from grader.loader.child import awaiting
+from grader.loader.child.needs import Needs
+from grader.loader.child.program import Cell, Program
+from grader.loader.child.statements import Statement, Statements
+from grader.model.report import SkipCause, Skipped
+from grader.runner.child import failures, modules
+
+_MOST_SKIPPED = 100
+
+
+class Replay:
+    """adjust: ends this child if an adjustment, such as the CPU for a GPU, prevents an error."""
+
+    def __init__(self, answers: Sequence[str], adjust: Callable[[BaseException], None]) -> None:
+        self._answers = answers
+        self._adjust = adjust
+        self._statements = Statements()
+        self._skipped: dict[Statement, Skipped] = {}
+        self._cells: dict[str, Cell] = {}
+        self._missing: set[str] = set()  # the names that failed statements should have bound
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return list(dict.fromkeys(self._skipped.values()))[:_MOST_SKIPPED]
+
+    def show(self, program: Program, path: str | None) -> None:
+        """Let tracebacks and `inspect` find the lines of a program that is about to run."""
+        for cell in program.cells:
+            modules.make_readable(cell.name, cell.text, None if cell.number else path)
+            self._cells[cell.name] = cell
+
+    def run(self, program: Program, namespace: dict[str, Any]) -> None:
+        """Run the program. A failure is raised only if the code that imports it expects that."""
+        for statement in self._statements_of(program, namespace):
+            try:
+                self._run(statement)
+            except BaseException as error:
+                if self._must_raise(error) or self._is_expected(error, sys._getframe()):
+                    raise
+                self._on_failure(statement, error)
+                self.skip(statement, "failed", failures.describe(error))
+
+    def skip(self, statement: Statement, cause: SkipCause, message: str) -> None:
+        cell, line = statement.cell, statement.line
+        self._skipped[statement] = Skipped(
+            cell.file, cell.number, line, first_line(statement), cause, message
+        )
+
+    def why_unbound(self, name: str) -> tuple[Skipped, str | None] | None:
+        """Return the statement that should have bound a name, and the limit that stopped it."""
+        needs = Needs(self._answers, self._statements.all) if self._skipped else None
+        for statement, skipped in reversed(self._skipped.items()):
+            if name in statement.binds or (needs and name in needs.assigned_by(statement)):
+                return skipped, None
+        return None
+
+    def _statements_of(self, program: Program, namespace: dict[str, Any]) -> list[Statement]:
+        return self._statements.add(program, namespace, split=False)
+
+    def _run(self, statement: Statement) -> None:
+        code = statement.code
+        if statement.fault or not code:
+            raise statement.fault or AssertionError
+        if self._missing and ("*" in self._missing or self._missing & statement.words):
+            code = statement.with_lazy_annotations()  # An annotation does not really use a name.
+        try:
+            if code.co_flags & inspect.CO_COROUTINE:
+                awaiting.run(eval(code, statement.namespace))
+            else:
+                exec(code, statement.namespace)
+        except Exception:
+            self._missing |= statement.binds - statement.namespace.keys()
+            raise
+
+    def _must_raise(self, error: BaseException) -> bool:
+        """The grader's own signals, such as that of a broken rule, are no `Exception`."""
+        return failures.is_out_of_memory(error) or not isinstance(error, Exception | SystemExit)
+
+    def _on_failure(self, statement: Statement, error: BaseException) -> None:
+        self._adjust(error)
+
+    def _is_expected(self, error: BaseException, frame: FrameType) -> bool:
+        """Say whether the import under way lies in a `try` of the student's that would catch this.
+
+        Such code has a fallback, which it would use in real Python, and so it must here.
+        """
+        for caller, line in traceback.walk_stack(frame):
+            cell = self._cells.get(caller.f_code.co_filename)
+            for handler in _handlers_around(cell, line) if cell else ():
+                with suppress(Exception):
+                    caught = handler.type and eval(ast.unparse(handler.type), caller.f_globals)
+                    if not caught or isinstance(error, caught):
+                        return True
+        return False
+
+
+def first_line(statement: Statement) -> str:
+    """Of a cell that does not parse, nothing is quoted, since it may be private notes."""
+    if statement.fault:
+        return ""
+    return linecache.getline(statement.cell.name, statement.line).strip()[:120]
+
+
+def _handlers_around(cell: Cell, line: int) -> Iterator[ast.ExceptHandler]:
+    for statement in cell.body:
+        if statement.lineno <= line <= (statement.end_lineno or 0):
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Try) and node.lineno <= line <= _end_of(node.body):
+                    yield from node.handlers
+
+
+def _end_of(body: list[ast.stmt]) -> int:
+    return body[-1].end_lineno or 0

@@ -1,0 +1,138 @@
+"""Have a child load a submission as its author ran it.
+
+A plain file or notebook takes one child. It takes a new one when a file fails to import and must be
+replayed, when a statement can be stopped only by killing the child or has left it unfit to grade,
+and when the code turns out to need an adjustment, such as the CPU in place of a GPU.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self, get_args
+
+from grader.loader.pacing import ImportTimer, OnSlow, Pacing, ReplayTimer, key_of
+from grader.loader.plan import Cut, Key, Need, Plan
+from grader.model.report import Adjustment, Report, SkipCause, Skipped, Verdict
+from grader.runner import wire
+from grader.runner.calls import garbled_if_bad
+from grader.runner.link import LOADING_SECONDS, WALL_PER_CPU, NeedsAdjustment, OutOfSpace, Stopped
+from grader.runner.session import Session, raise_refusal
+from grader.runner.setup import Setup, Workspace
+
+_NEW_CHILD_SECONDS = 0.05  # This is counted for each replay, so that quick crashes come to an end.
+_SPARE_SHARE = 4  # Statements that are not needed may keep one part in this many of the memory.
+
+
+class Loader:
+    """Loads one file, as often as it is asked, and never waits twice for the same endless cell."""
+
+    def __init__(self, on_slow: OnSlow | None = None) -> None:
+        self.skipped: tuple[Skipped, ...] = ()
+        self.adjustments: tuple[Adjustment, ...] = ()
+        self._pacing = Pacing(on_slow)
+        self._left_out: dict[Key, Cut] = {}
+        self._import_is_too_costly = False
+
+    @classmethod
+    def after(cls, report: Report) -> Self:
+        """Make one for a file that has been graded, which starts from what that grade found."""
+        loader = cls()
+        loader.adjustments = report.adjustments
+        cut = [each for each in report.skipped if each.cause == "cut-short"]
+        loader._pacing.known_to_be_slow = {(each.source, each.line) for each in cut}
+        loader._import_is_too_costly = bool(cut)
+        return loader
+
+    def load(self, session: Session, setup: Setup, *, is_plain_python: bool) -> None:
+        """Load the file that the session has read. Raises `Stopped`."""
+        setup = replace(setup, workspace=setup.workspace or Workspace.of_lone(session.file))
+        self._pacing.seconds = 0.0
+        while True:
+            adjusted = replace(setup, adjustments=self.adjustments)
+            try:
+                if is_plain_python and not self._import_is_too_costly:
+                    if self._import(session, adjusted):
+                        return
+                    session.start_again()
+                while not self._replay(session, adjusted):
+                    session.start_again()
+                return
+            except NeedsAdjustment as stop:
+                if not self.adjust(stop, setup.possible_adjustments):
+                    raise
+                session.start_again()
+
+    def adjust(self, stop: Stopped, possible: Sequence[Adjustment]) -> bool:
+        """Say whether this asks for a new adjustment. If so, later loads will make it."""
+        asked = stop.name if isinstance(stop, NeedsAdjustment) else None
+        new = tuple(each for each in possible if each == asked and each not in self.adjustments)
+        self.adjustments += new
+        return bool(new)
+
+    def _import(self, session: Session, setup: Setup) -> bool:
+        """Say whether the child is now fit to grade."""
+        link = session.link
+        timer = ImportTimer(link, self._pacing, session.file.name or "The file")
+        try:
+            reply = session.load_submission(setup, None, timer)
+            self._take_skipped(reply)
+            raise_refusal(reply)
+        except Stopped as stop:
+            if stop.verdict is Verdict.CE or isinstance(stop, NeedsAdjustment):
+                raise
+            self._import_is_too_costly = stop.verdict in (Verdict.TLE, Verdict.MLE)
+            return False
+        # A demo that keeps most of the memory would leave the answer too little.
+        self._import_is_too_costly = link.used.memory > setup.limits.memory_bytes // 2
+        return not self._import_is_too_costly
+
+    def _replay(self, session: Session, setup: Setup) -> bool:
+        """Say whether the child is now fit to grade."""
+        link, pacing = session.link, self._pacing
+        # What a needed statement did before it was cut may matter, so it runs again, hurried.
+        unneeded = [key for key, need in pacing.cut.items() if need is Need.NONE]
+        self._left_out = dict.fromkeys(unneeded, Cut.TIME) | self._left_out
+        plan = Plan(setup.limits.memory_bytes // _SPARE_SHARE, self._left_out)
+        most_seconds = LOADING_SECONDS + WALL_PER_CPU * setup.limits.cpu_seconds
+        timer = ReplayTimer(link, pacing, most_seconds - pacing.seconds)
+        try:
+            reply = session.load_submission(setup, plan.to_json(), timer)
+        except NeedsAdjustment:
+            raise
+        except Stopped as stop:
+            if timer.running is None or timer.running.key in self._left_out:
+                raise
+            self._left_out[timer.running.key] = _cause_of(stop)
+            return False
+        finally:
+            pacing.seconds += link.used.clock_seconds + _NEW_CHILD_SECONDS
+            if pacing.seconds > most_seconds:
+                cause = f"Its statements took over {most_seconds:g} s in all"
+                raise Stopped(Verdict.TLE, f"{cause}, even with the slow ones cut short.")
+
+        with garbled_if_bad():
+            spoilers = {key_of(key): Cut(cause) for key, cause in reply.get("spoilers", ())}
+        if spoilers:
+            self._left_out |= spoilers
+            return False
+        self._take_skipped(reply)
+        raise_refusal(reply)
+        link.restart_clocks()
+        return True
+
+    def _take_skipped(self, reply: dict[str, Any]) -> None:
+        with garbled_if_bad():
+            self.skipped = tuple(map(_skipped, reply.get("skipped", ())))
+
+
+def _cause_of(stop: Stopped) -> Cut:
+    if isinstance(stop, OutOfSpace):
+        return Cut.FILES
+    return {Verdict.TLE: Cut.TIME, Verdict.MLE: Cut.MEMORY}.get(stop.verdict, Cut.CRASH)
+
+
+def _skipped(fields: Any) -> Skipped:
+    file, cell, line, code, cause, message = fields
+    if cause not in get_args(SkipCause):
+        raise wire.BadFrame
+    file, code, message = (wire.clean(str.strip(text)[:2000]) for text in (file, code, message))
+    return Skipped(file, int(cell or 0) or None, int(line), code, cause, message)

@@ -1,0 +1,145 @@
+"""Decide how long each statement of a replay may take, and stop the one that takes longer.
+
+Each statement gets 2 s. One that the answer needs gets the problem's whole time, until another of
+its kind has used that time in vain. So that no notebook can make a learner wait for minutes, the
+2 s become half a second once enough time has gone on slow statements.
+
+Time here is what a clock would show on an idle host, so a busy host changes no verdict.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from grader.loader.plan import INTERRUPT, Key, Need
+from grader.model.report import Verdict
+from grader.pack.problem import Limits
+from grader.runner import wire
+from grader.runner.calls import garbled_if_bad
+from grader.runner.link import Link, Stopped
+from grader.runner.meter import Usage
+
+USUAL_SECONDS = 2.0
+HURRIED_SECONDS = 0.5
+# Statements are hurried after this much time has gone on those that were cut short, or on all.
+MOST_CUT_SECONDS, MOST_SECONDS = 12.0, 30.0
+_GRACE_SECONDS = 0.25  # A child that has not heeded an interrupt by then is killed.
+_NOTICEABLE_SECONDS = 1.0
+
+OnSlow = Callable[[str], None]  # takes a sentence for the learner, which quotes their code
+
+
+class Running(NamedTuple):
+    """What a child says as it begins or resumes a statement."""
+
+    key: Key
+    need: Need
+    code: str
+
+
+class Pacing:
+    """What has been learnt of one file's statements, in all the children that have run them."""
+
+    def __init__(self, on_slow: OnSlow | None) -> None:
+        self.seconds = 0.0  # on the replays of the current load
+        self.known_to_be_slow: set[tuple[str, int]] = set()  # each a file or cell, and a line
+        self.cut: dict[Key, Need] = {}
+        self._cut_seconds = 0.0
+        self._in_vain = {Need.NONE}
+        self._granted: dict[Key, float] = {}
+        self._on_slow = on_slow
+        self._told: set[object] = set()
+
+    def allowance(self, statement: Running, limits: Limits, seconds_now: float) -> float:
+        """Return a statement's seconds. A later replay gives it the same, unless it was cut."""
+        key = statement.key
+        if key in self.cut or key[:2] in self.known_to_be_slow:
+            return HURRIED_SECONDS
+        if key not in self._granted:
+            is_late = self.seconds + seconds_now >= MOST_SECONDS
+            is_hurried = is_late or self._cut_seconds >= MOST_CUT_SECONDS
+            if statement.need not in self._in_vain:
+                self._granted[key] = max(limits.cpu_seconds, USUAL_SECONDS)
+            else:
+                self._granted[key] = HURRIED_SECONDS if is_hurried else USUAL_SECONDS
+        return self._granted[key]
+
+    def note_cut(self, statement: Running, seconds: float) -> None:
+        self.cut[statement.key] = statement.need
+        self._in_vain.add(statement.need)
+        self._cut_seconds += seconds
+
+    def tell(self, subject: object, sentence: str) -> None:
+        """Tell a waiting learner, once for each subject."""
+        if self._on_slow and subject not in self._told:
+            self._told.add(subject)
+            self._on_slow(sentence)
+
+
+class ReplayTimer:
+    """Watches one replay, in place of the time limit. seconds_left: for the whole of it."""
+
+    def __init__(self, link: Link, pacing: Pacing, seconds_left: float) -> None:
+        self.running: Running | None = None
+        self._link = link
+        self._pacing = pacing
+        self._seconds_left = seconds_left
+        self._spent: defaultdict[Key, float] = defaultdict(float)
+        self._last_reading: float | None = None  # while this statement has been running
+        self._interrupted_at: float | None = None
+
+    def notice(self, header: dict[str, Any]) -> None:
+        self.running = self._last_reading = self._interrupted_at = None
+        with garbled_if_bad():
+            if header["at"] is not None:
+                key, need, code = header["at"]
+                self.running = Running(key_of(key), Need(need), wire.clean(str.strip(code)[:80]))
+
+    def check(self, used: Usage) -> None:
+        now = used.clock_seconds
+        if now > self._seconds_left:
+            raise Stopped(Verdict.TLE, "")
+        last, self._last_reading = self._last_reading, now
+        if self.running is None or last is None:
+            return
+        if self._interrupted_at is not None:
+            if now > self._interrupted_at + _GRACE_SECONDS:
+                raise Stopped(Verdict.TLE, "")
+            return
+        key, _, code = self.running
+        self._spent[key] += now - last
+        allowed = self._pacing.allowance(self.running, self._link.limits, now)
+        if self._spent[key] > min(allowed, _NOTICEABLE_SECONDS):
+            where = f"{key[0]}, line {key[1]}"
+            self._pacing.tell(key, f"{where} is slow, and gets up to {allowed:g} s: {code}")
+        if self._spent[key] > allowed:
+            self._pacing.note_cut(self.running, self._spent[key])
+            # With no sandbox, an interrupt would let a `finally` save half-done work. A kill won't.
+            if INTERRUPT is None or not self._link.is_confined:
+                raise Stopped(Verdict.TLE, "")
+            self._interrupted_at = now
+            self._link.interrupt(INTERRUPT)
+
+
+class ImportTimer:
+    """Holds the import of a Python file to the time limit, and says so if it is slow."""
+
+    def __init__(self, link: Link, pacing: Pacing, filename: str) -> None:
+        self._link = link
+        self._pacing = pacing
+        self._filename = filename
+
+    def notice(self, header: dict[str, Any]) -> None:
+        """An import sends none."""
+
+    def check(self, used: Usage) -> None:
+        self._link.check_time(used)
+        if used.clock_seconds > USUAL_SECONDS:
+            advice = 'Put any training under `if __name__ == "__main__":`.'
+            self._pacing.tell(self._filename, f"{self._filename} is slow to import. {advice}")
+
+
+def key_of(fields: Any) -> Key:
+    """Read a key that a child has sent. Call this within `garbled_if_bad`."""
+    name, line, number = fields
+    return wire.clean(str.__getitem__(name, slice(1000))), int(line), int(number)
