@@ -32,7 +32,7 @@ class _NoSandbox:
 needs_sandbox = pytest.mark.skipif(_NoSandbox(), reason="this host cannot confine submissions")
 
 
-def _filtered(rule):
+def filtered(rule):
     program = (
         "import errno, os, resource, sys\n"
         "from pyseccomp import ALLOW, EQ, ERRNO, NE, Arg, SyscallFilter\n"
@@ -42,11 +42,12 @@ def _filtered(rule):
     return [sys.executable, "-c", program]
 
 
-NO_LANDLOCK = _filtered("ERRNO(errno.ENOSYS), 'landlock_create_ruleset'")
-NO_ADDRESS_LIMIT = _filtered(
+NO_LANDLOCK = filtered("ERRNO(errno.ENOSYS), 'landlock_create_ruleset'")
+NO_MOUNTS = filtered("ERRNO(errno.EPERM), 'unshare'")
+NO_ADDRESS_LIMIT = filtered(
     "ERRNO(errno.EINVAL), 'prlimit64', Arg(1, EQ, resource.RLIMIT_AS), Arg(2, NE, 0)"
 )
-NO_SIGNAL_LIMIT = _filtered(
+NO_SIGNAL_LIMIT = filtered(
     "ERRNO(errno.EINVAL), 'prlimit64', Arg(1, EQ, resource.RLIMIT_SIGPENDING)"
 )
 # Root becomes a user without capabilities who owns root's files, and so can still run this Python.

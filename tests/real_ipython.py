@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import tempfile
 
 import torch
 from IPython.core.interactiveshell import InteractiveShell
@@ -36,8 +35,9 @@ if __name__ == "__main__":
     kernel = GoesOn.instance(config=Config(HistoryManager={"enabled": False}))
     for line in lines:
         if not os.fork():
-            os.chdir(tempfile.mkdtemp(dir="."))  # for the files that it writes
-            sys.path.insert(0, os.getcwd())
-            print(json.dumps(outcome(kernel, *json.loads(line))), file=results, flush=True)
+            folder, cells, counts = json.loads(line)
+            kernel.run_line_magic("cd", f"-q {folder}")
+            sys.path[:1] = "", folder  # as in a kernel that an editor has started
+            print(json.dumps(outcome(kernel, cells, counts)), file=results, flush=True)
             os._exit(0)
         os.wait()

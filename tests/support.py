@@ -60,10 +60,13 @@ LEAKS = {
 }
 
 
+_BLANK = {"outputs": [], "metadata": {}, "execution_count": None}
+
+
 def notebook(*cells):
     """Each cell is code, or a whole cell as a dict."""
     whole = [
-        {"cell_type": "code", "source": textwrap.dedent(cell).splitlines(True), "outputs": []}
+        {"cell_type": "code", "source": textwrap.dedent(cell).splitlines(True), **_BLANK}
         if isinstance(cell, str)
         else cell
         for cell in cells

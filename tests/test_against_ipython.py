@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import notebook
+from support import notebook, write
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the oracle forks")
 
@@ -87,10 +87,27 @@ SLOW_WAYS = [
 OTHERS = [
     *("k + 1\n", "late = _", "late = %time k * 2", "ls = 3\nls -= 1\nlate = ls", "late = !true"),
     *("%%timeit -n1 -r1\nk = 99", "%%bash\necho k=1", "print(noise_distribution([1]))"),
-    *("table.cuda()", "import absent, math as late", "raise SystemExit", "def helper(): return k"),
+    *("table.cuda()", "import math as late, absent", "raise SystemExit", "def helper(): return k"),
     *("%%writefile mod.py\ndef f(): return 8", "from mod import f as helper", "%reset -f"),
     "def helper(x=k):\n    '''\n    >>> helper()\n    '''\n    return (x\n    % 5)",
     "from __future__ import annotations\ndef helper(x: Absent = 9): return x",
+]
+FILES = {
+    "tools.py": "import sys\nk = 11 + len(sys.argv)\nif __name__ == '__main__':\n    late = 12",
+    "more.py": "k += 13",
+    "other.ipynb": notebook("k = 14", "%time xs.append(15)"),
+    "n.txt": "16",
+    "code/n.txt": "17",
+    "code/inner.py": "def f(): return 18",
+}
+WITH_FILES = [
+    *("%run tools.py", "%run tools a b", "%run -n tools.py", "%run -i more.py", "%run absent.py"),
+    *("%run other.ipynb", "%run code/inner.py\nhelper = f", "name = 'tools'\n%run {name}.py"),
+    *("%cd code", "%cd -q code\n%cd -", "%cd absent", "import os\nos.chdir('code')"),
+    *("k = int(open('n.txt').read())", "from inner import f as helper", "from tools import k"),
+    *("%%writefile n.txt\n19", "%%writefile -a n.txt\n\n", "%%writefile more.py\nk += 20"),
+    "torch.save(table * 21, 'saved.pt')\ntable = torch.load('saved.pt')",
+    "%env OFFSET=22\nimport os\nk = int(os.environ['OFFSET'])",
 ]
 # Real IPython would never finish these, so only we are given them.
 ENDLESS = [
@@ -110,6 +127,7 @@ def draw(rng):
 
     cells = [cell(WAYS) for _ in range(rng.randint(3, 8))]
     cells += [cell(SLOW_WAYS) for _ in range(rng.choice([0, 1, 1, 2]))]
+    cells += rng.sample(WITH_FILES, 4)
     cells += rng.sample(OTHERS, 2) + rng.sample(ENDLESS, rng.random() < 0.3)
     terms = rng.sample([t for t in TERMS if t != "late" or rng.random() < 0.3], rng.randint(2, 9))
     total = " + ".join(f"{10**place} * {term}" for place, term in enumerate(terms))
@@ -123,7 +141,7 @@ def draw(rng):
 
 def ours(judge, cells):
     whole = [{"cell_type": "code", "source": cell} for cell in cells]
-    report = judge.grade(notebook(*whole), examples=True)
+    report = judge.grade(FILES | {"work.ipynb": notebook(*whole)}, examples=True)
     if report.verdict == "WA":
         return report.cases[0].evidence.actual
     if report.cases and report.cases[0].verdict == "RTE":
@@ -131,12 +149,14 @@ def ours(judge, cells):
     return "KeyError" if report.verdict in ("CE", "RTE") else report.message  # it is not defined
 
 
-def test_random_notebooks(judge, tmp_path):
+def test_random_notebooks(judge, tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.loader.pacing.USUAL_SECONDS", 0.6)  # to wait less for the endless
     seeds = [*range(int(os.getenv("NOTEBOOKS", 20))), 101, 151]
     notebooks = [draw(random.Random(seed)) for seed in seeds]
     counts = judge.suite("noise-distribution").cases[0].case.input["counts"].data.tolist()
     finite = ([cell for cell in cells if cell not in ENDLESS] for cells in notebooks)
-    (tmp_path / "in").write_text("".join(f"{json.dumps([cells, counts])}\n" for cells in finite))
+    jobs = ([str(write(tmp_path / str(n), FILES)), cells, counts] for n, cells in enumerate(finite))
+    (tmp_path / "in").write_text("".join(f"{json.dumps(job)}\n" for job in jobs))
     with (
         (tmp_path / "in").open() as lines,
         subprocess.Popen(

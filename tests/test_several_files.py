@@ -235,7 +235,7 @@ def test_a_driver_reads_data_and_imports_the_students_files(judge_of, course, tm
     "probe",
     [
         "open('data/table.txt', 'w')",
-        "open('new.txt', 'x')",
+        "open('../../new.txt', 'x')",
         "open('{pack}/solutions/scale/reference.py')",
         "open('../..{pack}/testcases/scale/cases.json')",
         "open('../../solutions/scale/reference.py')",
@@ -280,9 +280,64 @@ def test_an_environment_and_a_data_set_do_not_count_against_the_limit(judge, tmp
     assert (report.verdict, report.note) == ("AC", "")
 
 
-def test_a_written_file_that_fails_to_import_says_why(judge):
+def test_a_written_file_goes_past_a_failure_or_says_why_it_cannot(judge):
     report = judge.grade(notebook(f"%%writefile a.py\nimport absent\n{RIGHT}"))
-    assert report.verdict == "CE" and "absent" in report.skipped[0].message
+    assert report.verdict == "AC" and "absent" in report.skipped[0].message
+    decorated = RIGHT.replace("def ", "@absent\ndef ")
+    report = judge.grade(notebook(f"%%writefile a.py\n{decorated}"))
+    assert report.verdict == "RTE" and "depends on a.py, line" in report.message
+
+
+def test_deep_folders_are_refused_at_once(judge):
+    deep = {f"{'a/' * 190}{number}.txt": "" for number in range(500)}
+    assert "nested more than 40 deep" in judge.grade(deep | {"a.py": RIGHT}).message
+    many = {f"{number}/a/b/c.txt": "" for number in range(4000)}
+    assert "more than 10,000 folders" in judge.grade(many | {"a.py": RIGHT}).message
+
+
+def test_names_that_no_disk_could_hold_cost_only_themselves(judge):
+    files = {"a.py": RIGHT, "b": "", "b/c.txt": "", "é" * 200: "", "x\ny": "", "../up.txt": ""}
+    assert judge.grade(files).verdict == "AC"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.py": "from .b import ONE", "b.py": "ONE = 1"},
+        {"a.py": "from . import ONE", "__init__.py": "ONE = 1"},
+        {"v1.0/src/a.py": "from ..lib.b import ONE", "v1.0/lib/b.py": "ONE = 1"},
+        {"src/a.py": "from lib.b import ONE", "lib/b.py": "ONE = 1"},
+        {"src/a.py": "ONE = int(open('data/n').read())", "data/n": "1"},
+        {"src/a.py": "ONE = int(open('../data/n').read())", "data/n": "1"},
+        {
+            "pkg/a.py": "from math import cos\nONE = cos(0)",
+            "pkg/math.py": "",
+            "pkg/__init__.py": "",
+        },
+        {
+            "pkg/a.py": "from b import ONE",
+            "pkg/b.py": "ONE = 1",
+            "pkg/__init__.py": "from .a import *",
+        },
+        {"a.py": "from grader.b import ONE", "grader/b.py": "ONE = 1"},
+        {"a.py": "import torch.nn\nONE = 1", "old/torch.py": "1 / 0", "numpy/notes.py": ""},
+        {"My work v1.2.PY": "from b import ONE", "b.py": "ONE = 1"},
+        {"os.py": "import os\nONE = len(os.sep)", "b.py": ""},
+    ],
+    ids=lambda files: next(iter(files.values())),
+)
+def test_a_file_runs_from_wherever_its_author_ran_it(judge, files):
+    path, top = next(iter(files.items()))
+    report = judge.grade(files | {path: f"{top}\n{RIGHT.replace('- 1', '- ONE')}"})
+    assert (report.verdict, report.skipped) == ("AC", ()), report.message
+
+
+def test_a_driver_gets_our_package_though_the_student_has_one(judge_of, course, tmp_path):
+    driver = "import grader.driving\ndef run(module, x):\n    return module.scale(x)\n"
+    pack = write(shutil.copytree(course, tmp_path / "pack"), {"problem/scale/driver.py": driver})
+    layers = "def scale(x):\n    from grader import TWO\n    return TWO * x"
+    work = SKELETON | {"course/layers.py": layers, "grader.py": "TWO = 2"}
+    assert judge_of(pack).grade(work, "scale").verdict == "AC"
 
 
 def test_zips_within_zips_and_broken_ones(judge_of, course, tmp_path):

@@ -8,6 +8,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -111,7 +112,9 @@ def _replace_gpu_functions() -> None:
     for name in _IDLE:
         for home in (torch.cuda, torch.mps):
             setattr(home, name, lambda *_, **__: None)
-    vars(torch.cuda).update(current_device=lambda: 0, get_device_name=lambda *_: "CPU")
+    vars(torch.cuda).update(
+        current_device=lambda: 0, get_device_name=lambda *_: "CPU", device=nullcontext
+    )
     for name in _TENSOR_TYPES:
         setattr(torch.cuda, f"{name}Tensor", getattr(torch, f"{name}Tensor"))
     vars(torch)["Generator"] = _Generator

@@ -39,7 +39,8 @@ class Needs:
             for name in self.assigned_by(statement):
                 self._assigners[name].append(statement)
         self._needs: dict[Statement, Need] = {}
-        self._mark_sharers(self._mark_assigners() & self._data)
+        self.answers_data = self._mark_assigners() & self._data
+        self._mark_sharers(self.answers_data)
 
     def of(self, statement: Statement) -> Need:
         return max([self._needs.get(statement, Need.NONE), *map(self.of, statement.inner)])

@@ -228,15 +228,15 @@ class TimedReplay(Replay):
         """With no sandbox, keep what follows a cut from saving half-done work over the real."""
         if self._half_done is None or not statement.node:
             return True
-        need = self._needs.of(statement)
-        names_half_done = self._half_done & self._needs.data_named_by(statement)
-        if need is Need.ASSIGNS:
-            if names_half_done:
+        named = self._needs.data_named_by(statement)
+        if self._needs.of(statement) is Need.ASSIGNS:
+            if named & self._half_done:
                 self._half_done |= self._needs.assigned_by(statement)
             return True
         if statement.inner:
             return any(map(self._may_run, statement.inner))
         if isinstance(statement.node, Definition | ast.Import | ast.ImportFrom):
             return True
-        is_shared = need is Need.SHARES and not names_half_done
-        return is_shared or bool(_SETTING.match(ast.unparse(statement.node)))
+        if named & self._needs.answers_data and not named & self._half_done:
+            return True
+        return bool(_SETTING.match(ast.unparse(statement.node)))
