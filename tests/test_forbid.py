@@ -167,6 +167,142 @@ def test_what_only_looks_like_an_offence_passes(strict, body, top):
     assert report.verdict == "AC", report.message
 
 
+DECORATORS = {
+    "closure": """
+        def traced(f):
+            @functools.wraps(f)
+            def wrapper(*args, **kwargs):
+                return f(*args, **kwargs)
+            return wrapper
+    """,
+    "stacked": """
+        once = lambda f: lambda x: f(x)
+        traced = lambda f: once(once(f))
+    """,
+    "helper": """
+        def call(f, x):
+            return f(x)
+        traced = lambda f: functools.partial(call, f)
+    """,
+    "class": """
+        class traced:
+            def __init__(self, f):
+                self.f = f
+            def __call__(self, x):
+                return self.f(x)
+    """,
+    "class with slots": """
+        class traced:
+            __slots__ = ["kept"]
+            def __init__(self, f):
+                self.kept = {"f": f}
+            def __call__(self, x):
+                return self.kept["f"](x)
+    """,
+}
+WRAPPER = """
+class Wrap({base}):
+    def __init__(self, inner=None):
+        super().__init__()
+        self.inner = inner
+    def forward(self, x):
+        return x if self.inner is None else {call}
+"""
+RECURSIONS = {
+    "mutual": """
+        def rows(x): return len(x) and rest(x)
+        def rest(x): return rows(x[1:])
+    """,
+    "one module": """
+        class Rows(nn.Module):
+            def forward(self, x): return len(x) and self(x[1:])
+        rows = Rows()
+    """,
+    "new modules": """
+        class Rows(nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.act = nn.Identity()
+            def forward(self, x): return len(x) and Rows()(self.act(x[1:]))
+        rows = Rows()
+    """,
+    "constructor": """
+        class rows:
+            def __init__(self, x):
+                self.x, self.rows, self.values = x, list(x), x.tolist()
+                self.rest = len(x) and rows(x[1:])
+    """,
+    "objects that hold their callers": """
+        class Rows:
+            def __init__(self, parent=None): self.parent = parent
+            def __call__(self, x): return len(x) and Rows(self)(x[1:])
+        rows = Rows()
+    """,
+    "objects that grow a chain": """
+        class Rows:
+            def __call__(self, x, left=40):
+                self.rest = Rows()
+                return left and self.rest(x, left - 1)
+        rows = Rows()
+    """,
+    "new closures": """
+        def make(): return lambda x: len(x) and make()(x[1:])
+        rows = make()
+    """,
+    "continuations": """
+        def rows(x, then=abs): return rows(x[1:], lambda n: then(n)) if len(x) else 0
+    """,
+    "a list of layers": """
+        def apply(layers, x): return apply(layers[1:], layers[0](x)) if layers else x
+        rows = functools.partial(apply, [nn.Identity(), nn.ReLU(), nn.Identity(), nn.ReLU()])
+    """,
+}
+
+
+@pytest.mark.parametrize("decorator", DECORATORS.values(), ids=DECORATORS)
+def test_functions_that_share_a_decorator_are_no_recursion(strict, decorator):
+    chain = "".join(f"@traced\ndef f{n}(x): return f{n + 1}(x)\n" for n in range(6))
+    inside = "return x"
+    for n in range(6):
+        inside = f"@traced\ndef g{n}(x):\n{indent(inside, '    ')}\nreturn g{n}(x)"
+    top = f"{dedent(decorator)}{chain}f6 = abs\ndef g(x):\n{indent(inside, '    ')}"
+    report = strict.grade(file_of("f0(x); g(x)", top))
+    assert report.verdict == "AC", report.message
+
+
+@pytest.mark.parametrize(
+    ("base", "call"), [("nn.Module", "self.inner(x)"), ("object", "self.inner.forward(x)")]
+)
+def test_nested_objects_of_one_class_are_no_recursion(strict, base, call):
+    body = "Wrap(Wrap(Wrap(Wrap(Wrap(Wrap()))))).forward(x)"
+    report = strict.grade(file_of(body, WRAPPER.format(base=base, call=call)))
+    assert report.verdict == "AC", report.message
+
+
+@pytest.mark.parametrize("decorator", DECORATORS.values(), ids=DECORATORS)
+def test_recursion_through_a_decorator_is_caught(strict, decorator):
+    rows = "@traced\ndef rows(x):\n    return len(x) and rows(x[1:])  # here\n"
+    for source in (
+        file_of("rows(x)", dedent(decorator) + rows),
+        file_of(rows + "rows(x)", decorator),
+    ):
+        assert_offence(strict.grade(source), "forbidden-loop", source)
+
+
+@pytest.mark.parametrize("decorator", DECORATORS.values(), ids=DECORATORS)
+def test_a_decorator_does_not_deepen_a_shallow_recursion(strict, decorator):
+    body = "@traced\ndef lift(x):\n    return x if x.ndim == 2 else lift(x[None])\nlift(x[0, 0])"
+    report = strict.grade(file_of(body, decorator))
+    assert report.verdict == "AC", report.message
+
+
+@pytest.mark.parametrize("top", RECURSIONS.values(), ids=RECURSIONS)
+def test_recursion_is_caught_whatever_its_calls_hold(strict, top):
+    report = strict.grade(file_of("rows(x)", top))
+    assert report.diagnosis.id == "forbidden-loop"
+    assert "recursion" in report.cases[0].message
+
+
 def test_a_library_that_is_imported_later_is_watched(strict):
     pytest.importorskip("scipy")
     source = file_of("import scipy.special\nscipy.special.softmax(x.numpy())  # here")
