@@ -111,8 +111,9 @@ class Judge:
         self.close()
 
     def close(self) -> None:
-        """End the fork server and every child."""
+        """End the fork server and every child, and let go of the loaded problems."""
         self._close()
+        self._loaded.cache_clear()
 
     @property
     def isolation(self) -> Isolation:

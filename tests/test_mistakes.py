@@ -1,7 +1,9 @@
 """mistakes.toml, two mistakes in one file, and the mistakes that need no author."""
 
+import gc
 import json
 import shutil
+import weakref
 
 import pytest
 from support import RIGHT, WRONG, sgns
@@ -171,3 +173,20 @@ def test_a_mistake_that_needs_no_author(pack, judge_of, changed, name, words):
     report = judge_of(pack, seed=7).grade(sgns(body))
     assert (report.verdict, named(report)) == ("WA", [name])
     assert words in report.diagnosis.message
+
+
+@pytest.mark.parametrize("end", ["closed", "dropped"])
+def test_a_judge_that_named_a_mistake_leaves_no_problem_in_memory(judge_of, pack, end):
+    judge = judge_of(pack)
+    wrong = (pack / "solutions/sgns-step/wrong/repeats-overwritten.py").read_text()
+    assert judge.grade(wrong).diagnosis.id == "repeats-overwritten"
+    loaded = weakref.ref(judge.load("sgns-step"))
+    problem = weakref.ref(loaded().problem)
+    if end == "closed":
+        judge.close()
+        gc.collect()
+        assert loaded() is None
+    del judge
+    gc.collect()
+    assert loaded() is None
+    assert problem() is None

@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import ClassVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -25,12 +23,11 @@ _LARGE = 10_000
 
 
 class Mistakes:
-    _made: ClassVar[WeakKeyDictionary[Suite, "Mistakes"]] = WeakKeyDictionary()
-
     @classmethod
     def of(cls, suite: Suite) -> "Mistakes":
-        """Kept for as long as the suite is."""
-        return cls._made.get(suite) or cls._made.setdefault(suite, cls(suite))
+        """Return the suite's one instance, which is freed together with the suite."""
+        made: Mistakes = suite.derived.get(cls) or suite.derived.setdefault(cls, cls(suite))
+        return made
 
     def __init__(self, suite: Suite) -> None:
         self._problem = suite.problem

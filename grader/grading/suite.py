@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,9 @@ class Suite:
         self.weight = sum(
             g.weight for g in problem.groups.values() if g.name in groups or not is_all
         )
+        # What higher layers work out from this suite, by its class. It refers back to the suite, so
+        # a weak dictionary elsewhere would never let go of either.
+        self.derived: dict[type, Any] = {}
 
 
 class LoadedProblem:
