@@ -148,3 +148,45 @@ def test_drawn_cases_follow_the_rules_and_avoid_corners(tmp_path, judge_of):
     assert 0 < sizes.min() < 1e-7 and 100 < sizes.max() < 500
     assert {each["a"] for each in inputs} == {2, 3}
     assert written.dropped == ["attack-0"]
+
+
+DOUBLING = {
+    "problem/p/problem.toml": """
+        format = 1
+        title = "P"
+        function = "f"
+        arguments = [{ name = "x", type = "float64 [N]" }]
+        result = "float64 [N]"
+        groups = [{ name = "examples" }, { name = "random", hidden = true }]""",
+    "problem/p/statement.md": "Double it.",
+    "solutions/p/reference.py": "def f(x): return 2 * x",
+    "testcases/p/cases.json": json.dumps(
+        {
+            "format": 1,
+            "cases": [{"name": "one", "group": "examples", "input": {"x": [1]}, "expected": [2]}],
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "importing",
+    [
+        "from grader import (\n    drawing,\n)",
+        "from grader import \\\n    drawing",
+        "from  grader  import  drawing",
+        "import importlib\ndrawing = importlib.import_module('.drawing', 'grader')",
+    ],
+)
+def test_a_generator_may_import_drawing_in_any_way(judge_of, tmp_path, importing):
+    generator = f"{importing}\ndef fresh(rng): return drawing.fresh_from_types(rng)"
+    judge = judge_of(write(tmp_path, DOUBLING | {"testcases/p/generate.py": generator}))
+    report = judge.grade("def f(x): return x + x", "p")
+    assert report.verdict == "AC", report.message
+    assert report.total > 1
+
+
+def test_a_generator_that_draws_its_own_cases_needs_no_reference(judge_of, tmp_path):
+    files = DOUBLING | {"testcases/p/generate.py": "def fresh(rng): return []"}
+    del files["solutions/p/reference.py"]
+    assert judge_of(write(tmp_path, files)).grade("def f(x): return x + x", "p").verdict == "AC"

@@ -22,7 +22,8 @@ Reference = Callable[[dict[str, Value]], Any]  # gives its result with NumPy arr
 # Inputs move by the first, relatively, and the result may move by the second.
 _NUDGE_DOUBLE, _NUDGE_SINGLE = (2.0**-40, 1e-7), (2.0**-16, 3e-3)
 _PAST_THE_RULES = 1 << 20  # more than any line's number
-CURRENT: ContextVar["Subject"] = ContextVar("subject")
+# Makes the subject on first use, so that a generator that draws its own cases does not pay for it.
+CURRENT: ContextVar[Callable[[], "Subject"]] = ContextVar("subject")
 
 
 class Undrawable(RuntimeError):
@@ -36,9 +37,10 @@ class Refusal(NamedTuple):
 
 def current() -> "Subject":
     try:
-        return CURRENT.get()
+        make = CURRENT.get()
     except LookupError:
         raise RuntimeError("grader.drawing works only as the judge runs a generate.py") from None
+    return make()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import copy
 import re
 import sys
 import tomllib
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
@@ -23,8 +23,7 @@ from grader.runner.child.drivers import call
 
 
 def run(generator: ModuleType, settings: dict[str, Any], name: str, seed: list[int]) -> list[Any]:
-    if described := settings["subject"]:
-        subject.CURRENT.set(_subject(described))
+    subject.CURRENT.set(cache(partial(_subject, settings["subject"])))
     cases = getattr(generator, name)(np.random.default_rng(seed))
     return [copy.deepcopy(case) for case in islice(cases, settings["most"])]
 
