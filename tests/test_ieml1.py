@@ -66,22 +66,34 @@ def test_no_fewer_points_hold_the_share_and_none_as_few_hold_more():
         assert taken == sorted(taken, reverse=True), name
 
 
-def test_ieml1_is_the_three_steps_in_turn_and_no_round_lowers_its_objective():
-    def objective(A, b, Sigma):
-        z = (A @ grid.T + b[:, None]).numpy()
-        answers = scipy.special.log_expit((2 * Y.numpy()[:, :, None] - 1) * z).sum(axis=1)
-        prior = scipy.stats.multivariate_normal(cov=Sigma.numpy()).logpdf(grid.numpy())
-        return scipy.special.logsumexp(answers + prior, axis=1).sum() - lam * A.abs().sum().item()
+def objective(inputs, fit, *, rescaled=False):
+    """Return the statement's objective. If `rescaled`, the prior adds up to 1 over the grid."""
+    Y, grid = inputs["Y"].numpy(), inputs["grid"].numpy()
+    A, b, Sigma = (fit[key].numpy() for key in ("A", "b", "Sigma"))
+    z = A @ grid.T + b[:, None]
+    answers = scipy.special.log_expit((2 * Y[:, :, None] - 1) * z).sum(axis=1)
+    prior = scipy.stats.multivariate_normal(cov=Sigma).logpdf(grid)
+    if rescaled:
+        prior = scipy.special.log_softmax(prior)
+    return scipy.special.logsumexp(answers + prior, axis=1).sum() - inputs["lam"] * np.abs(A).sum()
 
+
+def test_a_round_can_lower_the_objective_if_the_prior_is_rescaled():
+    inputs = dict(stored("ieml1"))["six-rounds"]
+    fifth, sixth = (ieml1(**inputs | {"rounds": rounds}) for rounds in (5, 6))
+    assert objective(inputs, sixth, rescaled=True) < objective(inputs, fifth, rescaled=True) - 0.01
+
+
+def test_ieml1_is_the_three_steps_in_turn_and_no_round_lowers_its_objective():
     for name, inputs in stored("ieml1"):
         Y, free, lam, grid, rounds = inputs.values()
         J, K = free.shape
         fit = {"A": free.double(), "b": torch.zeros(J).double(), "Sigma": torch.eye(K).double()}
         for _ in range(rounds):
-            before, counts = objective(**fit), e_step(Y, grid=grid, **fit)
+            before, counts = objective(inputs, fit), e_step(Y, grid=grid, **fit)
             fit = m_step(grid, free=free, lam=lam, **counts)
             fit["Sigma"] = sigma_step(grid, counts["f"])
-            assert objective(**fit) > before, name
+            assert objective(inputs, fit) > before, name
         torch.testing.assert_close(ieml1(**inputs), fit, atol=1e-6, rtol=0, msg=name)
 
 
