@@ -82,6 +82,27 @@ def wrong_frequencies(ids: ArrayLike, chances: ArrayLike) -> str | None:
     return None
 
 
+def missing_tail(ids: ArrayLike, chances: ArrayLike) -> str | None:
+    """Whether `ids` keep to the likelier of `chances`, of shape (V,), for too many draws.
+
+    This finds a sampler that draws from a shortlist, even where there are far more ids than draws,
+    which is too few for `wrong_frequencies`. Each id must be from 0 to V - 1.
+    """
+    drawn, stated = np.asarray(ids), np.asarray(chances, float)
+    if not drawn.size:
+        return None
+    is_tail = stated < stated[drawn].min()
+    tail = stated[is_tail].sum()
+    # The tails are nested, so to miss any that is too heavy is to miss the lightest such one.
+    missing_once = min(1.0, 1 - tail + np.count_nonzero(stated[is_tail]) * _ROUNDING)
+    if missing_once**drawn.size >= FALSE_ALARM:
+        return None
+    return (
+        f"All {drawn.size} draws are among the {np.count_nonzero(~is_tail)} likeliest ids, "
+        f"but a share near {tail:.3g} should fall on others."
+    )
+
+
 def wrong_mean(values: ArrayLike, mean: float, low: float, high: float) -> str | None:
     """Whether independent values, each between `low` and `high`, do not have this mean."""
     found = np.asarray(values, float)

@@ -43,6 +43,16 @@ def test_frequencies_keep_the_bound_over_every_outcome():
     assert 0 < stats.multinomial.pmf(refused, trials, p).sum() <= chance.FALSE_ALARM
 
 
+@pytest.mark.parametrize("draws", [1, 30, 200, 5000])
+def test_the_tail_test_keeps_the_bound_and_is_not_idle(draws):
+    chances = np.sort(np.random.default_rng(0).dirichlet(np.ones(300)))[::-1]
+    # The outcome depends only on the last id that is drawn, whose distribution is known exactly.
+    within = chances.cumsum() ** draws
+    refused = np.array([bool(chance.missing_tail([last] * draws, chances)) for last in range(300)])
+    assert np.diff(within, prepend=0)[refused].sum() <= chance.FALSE_ALARM
+    assert refused[within < chance.FALSE_ALARM / 1000].all()
+
+
 def test_the_distribution_test_keeps_the_bound():
     count = 400
     for squeeze in np.linspace(0.7, 0.9, 41):

@@ -132,6 +132,15 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "mixed", "score-stays-zero", written([[0, 1]], 1, 4, 2, 0)
     yield "mixed", "nearly-certain", written([[1e-4, 0.9999]], 1, 40, 2, 0)
     yield "mixed", "nearly-tied", written([[0.49995, 0.50005]], 0, 2, 1, 0)
+    yield "mixed", "last-of-hundreds-wins", last_wins(17)
+
+
+def last_wins(choices: int) -> Inputs:
+    """Two rounds give `choices` squared sequences. Only the least likely can then end, for free."""
+    weights = np.linspace(1.1, 1, choices)
+    row = np.diff((weights.cumsum() / weights.sum()).round(6), prepend=0).round(6)
+    table = [[*row, 0]] * (2 * choices - 2) + [[0] * choices + [1]]
+    return written(table, 0, 4, 300, choices)
 
 
 def mixed(rng: Generator) -> Inputs:

@@ -73,6 +73,16 @@ def stored(rng: Generator) -> Iterator[Case]:
     # A number that is left over from a rejection is high, and so would favour the last tokens.
     target, draft = [[0.3, 0.3, 0.3, 0.1], [0.8, 0.05, 0.05, 0.1]], [[0.6, 0.15, 0.15, 0.1]]
     yield "many calls", "even-odds", written(target, draft, [0])
+    yield "mixed", "close-field", close_field(200, 0.5)
+
+
+def close_field(V: int, accepting: float) -> Inputs:
+    """Each token is a little less likely than the one before, as a replacement and as a bonus."""
+    field = np.linspace(1.1, 1, V)
+    target = np.tile(field / field.sum(), (2, 1))
+    drafted = target[0, 0] / accepting
+    # The draft stakes the rest on one token, so that all the others fall short.
+    return written(target, [[drafted, 1 - drafted, *np.zeros(V - 2)]], [0])
 
 
 def draw(rng: Generator, K: int, V: int, accepting: float) -> Inputs:
@@ -90,3 +100,4 @@ def fresh(rng: Generator) -> Iterator[Case]:
     yield "mixed", "long-draft", draw(rng, 9, 4, rng.uniform(0.75, 0.8))
     yield "mixed", "many-tokens", draw(rng, 2, 300, rng.uniform(0.4, 0.6))
     yield "many calls", "fresh-mixed", draw(rng, 3, 5, rng.uniform(0.55, 0.7))
+    yield "mixed", "thousands-of-tokens", close_field(2200, rng.uniform(0.45, 0.55))

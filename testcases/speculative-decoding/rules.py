@@ -51,9 +51,11 @@ def check_draws(inputs: Inputs, expected: Any, draws: list[list[int]]) -> Object
         return _wrong_lengths(inputs, n, last, accepting)
     for place in np.flatnonzero(endings.any(1)).tolist():
         tokens = last[n == place]
-        if why := chance.wrong_frequencies(tokens, endings[place]):
+        why = chance.wrong_frequencies(tokens, endings[place])
+        if why := why or chance.missing_tail(tokens, endings[place]):
             why = f"Where {place} of {K} draft tokens are accepted, the last token is off. {why}"
-            return _wrong_ending(inputs, place, tokens), why
+            is_capped = _is_shortlist(tokens, endings[place])
+            return "tail-cut-off" if is_capped else _wrong_ending(inputs, place, tokens), why
     return None
 
 
@@ -103,6 +105,11 @@ def _wrong_lengths(inputs: Inputs, n: Any, last: Any, accepting: Any) -> Objecti
         "one-draw-for-all": _lengths(np.minimum.accumulate(accepting)),
     }
     return chance.best_fit(counts, rivals) or "wrong-acceptance", why
+
+
+def _is_shortlist(tokens: Any, chances: Any) -> bool:
+    """Whether many different tokens come up, but never the less likely ones."""
+    return len(set(tokens)) >= 8 and bool(chance.missing_tail(tokens, chances))
 
 
 def _wrong_ending(inputs: Inputs, place: int, tokens: Any) -> str:

@@ -73,6 +73,16 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "mixed", "nearly-tied", repeated([[0.002, 0, 1]], 10, 2, 1)
     yield "mixed", "default-temperature", repeated([[0, 2, -0.1, 0.1]], 200, 3, None)
     yield "mixed", "long-tail", repeated([[0] * 14 + [3.2]], 100, 15, 1)
+    yield "large", "close-field", close_field(330, 320, 10)
+
+
+def close_field(V: int, k: int, times: int) -> Inputs:
+    """The k best tokens are almost equally likely, so the last of them come up too.
+
+    They are in order, so that to drop the highest ids shows as a cap on k does.
+    """
+    ranks = np.arange(V)
+    return repeated([(1 - 1e-5 * ranks - (ranks >= k)).round(5)], times, k, 1)
 
 
 @until_fair(unfairness)
@@ -91,3 +101,4 @@ def fresh(rng: Generator) -> Iterator[Case]:
         yield "mixed", "fresh-mixed", draw(rng, 2, 7, 50, int(rng.integers(3, 6)))
     yield "large", "many-rows", draw(rng, 1, 6, 600, 3)
     yield "large", "many-tokens", draw(rng, 1, 300, 30, int(rng.integers(110, 130)))
+    yield "large", "thousands-of-tokens", close_field(3000, int(rng.integers(2800, 2900)), 3)

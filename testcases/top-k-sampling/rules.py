@@ -7,6 +7,7 @@ import numpy as np
 from grader import chance
 
 Inputs = dict[str, Any]
+_SHORTEST_LIST = 8  # Draws that keep to fewer tokens are more likely to have another cause.
 
 
 def validate(inputs: Inputs) -> None:
@@ -30,10 +31,10 @@ def check_draws(inputs: Inputs, expected: Any, draws: Any) -> tuple[str, str] | 
     """Even a token that cannot come up is only counted: a float32 draw is 0 now and then."""
     logits, k, temperature = inputs["logits"], inputs["k"], inputs["temperature"]
     N, V = logits.shape
-    chances = _chances(logits, k, temperature)
+    chances, ranks = _chances(logits, k, temperature), _ranks(logits)
     is_id = (draws >= 0) & (draws < V)
     ids = np.where(is_id, draws, 0)
-    is_barred = ~is_id | ((_ranks(logits) >= k) | np.isinf(logits))[np.arange(N), ids]
+    is_barred = ~is_id | ((ranks >= k) | np.isinf(logits))[np.arange(N), ids]
     # Equal rows are pooled, which gives many draws for few calls.
     _, firsts, kinds = np.unique(logits, axis=0, return_index=True, return_inverse=True)
     pools = [ids[:, kinds.ravel() == kind].ravel() for kind in range(len(firsts))]
@@ -52,13 +53,18 @@ def check_draws(inputs: Inputs, expected: Any, draws: Any) -> tuple[str, str] | 
     if _move_together(ids, kinds.ravel()):
         return "rows-share-a-draw", "Equal rows always get the same token in one call."
     counts = [np.bincount(pool, minlength=V) for pool in pools]
-    fit = chance.best_fit(counts, _rivals(logits[firsts], k, temperature))
+    rivals = _rivals(logits[firsts], k, temperature)
+    reach = 1 + int(ranks[np.arange(N), ids].max())
+    if _SHORTEST_LIST <= reach < k - 1 and chance.missing_tail(pools[0], chances[firsts[0]]):
+        rivals["k-capped"] = _chances(logits[firsts], reach, temperature)
+    fit = chance.best_fit(counts, rivals)
     return (fit or mistake).partition(".")[0], why
 
 
 def _miscounted(pools: list[Any], firsts: Any, chances: Any) -> str | None:
     for pool, row in zip(pools, firsts, strict=True):
-        if why := chance.wrong_frequencies(pool, chances[row]):
+        why = chance.wrong_frequencies(pool, chances[row])
+        if why := why or chance.missing_tail(pool, chances[row]):
             return f"For row {row} and any equal to it: {why[0].lower()}{why[1:]}"
     return None
 
