@@ -1,5 +1,6 @@
 """What each result of Dropout must be, and what all of a case's results must be together."""
 
+import math
 from statistics import NormalDist
 from typing import Any
 
@@ -55,7 +56,50 @@ def check_draws(inputs: Inputs, expected: Inputs, draws: Inputs) -> Finding:
             or chance.dependent(kept, p, axis=2)
             or chance.wrong_rate(kept, p, "kept entries")
         )
+        if not why and (shared := _shared(kept, p)):
+            return "shared-draw", shared
+        why = why or _wrong_counts(kept, p)
     return (_cause(kept, inputs["x"] == 0, p), why) if why else None
+
+
+def _lines(kept: Any) -> dict[str, Any]:
+    """The masks in three arrangements, each of shape (draws, lines, entries in a line)."""
+    return {"call": kept.reshape(len(kept), 1, -1), "row": kept, "column": kept.swapaxes(1, 2)}
+
+
+def _binomial(n: int, p: float) -> Any:
+    """The chance that 0, 1, ..., n of n entries are kept."""
+    k = np.arange(n + 1)
+    log_factorials = np.r_[0, np.log(k[1:]).cumsum()]
+    log_ways = log_factorials[n] - log_factorials - log_factorials[::-1]
+    return np.exp(log_ways + k * math.log(p) + (n - k) * math.log1p(-p))
+
+
+def _shared(kept: Any, p: float) -> str | None:
+    """Whether a draw is used again further away than next door."""
+    agreeing, entries = p**2 + (1 - p) ** 2, kept.reshape(len(kept), -1)
+    if chance.wrong_rates(entries[:, 1:] == entries[:, :1], agreeing):
+        return "Some entry is not kept independently of the first."
+    for name, lines in _lines(kept).items():
+        agrees = (lines[:, 1:] == lines[:, :1]).swapaxes(1, 2)
+        if agrees.size and chance.wrong_rates(np.concatenate(agrees), agreeing):
+            return f"Some {name}'s mask is not independent of the first {name}'s."
+    return None
+
+
+def _wrong_counts(kept: Any, p: float) -> str | None:
+    """Whether the number of kept entries varies otherwise than independent draws make it vary."""
+    for name, lines in _lines(kept).items():
+        counts, size = lines.sum(2), lines.shape[2]
+        chances = _binomial(size, p)
+        if chance.wrong_frequencies(counts.ravel(), chances):
+            usual = np.bincount(counts.ravel()).argmax()
+            return (
+                f"The number of kept entries in a {name} does not vary as it should. It is {usual} "
+                f"of {size} in a share of {np.mean(counts == usual):.3g} of the {name}s, where "
+                f"independent draws give about {chances[usual]:.3g}."
+            )
+    return None
 
 
 def _cause(kept: Any, is_zero: Any, p: float) -> str:
@@ -65,6 +109,12 @@ def _cause(kept: Any, is_zero: Any, p: float) -> str:
     is_varied = kept.any() and not kept.all()
     if is_varied and any(kept.shape[a] > 1 and not np.diff(kept, axis=a).any() for a in (1, 2)):
         return "shared-draw"
+    for lines in _lines(kept).values():
+        counts = lines.sum(2)
+        if np.ptp(counts) <= 1 and counts.var() < 0.3 * lines.shape[2] * kept.var():
+            return "fixed-count"
+        if counts.shape[1] > 2 and np.ptp(counts) > 1 and not np.diff(counts).any():
+            return "shared-draw"  # one mask, in another order for each line
     below = NormalDist().cdf
     rates = [("p-as-drop-chance", 1 - p), ("wrong-rate", 0.5)]
     rates += [("normal-draws", rate) for rate in (below(p), below(-p), below(p - 1))]
