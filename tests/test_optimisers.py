@@ -81,11 +81,12 @@ def test_adamw_is_torch_s_under_torch_s_scheduler():
         factors = dict(enumerate(given.get("schedule", [])))
         scheduler = lr_scheduler.LambdaLR(adamw, lambda step, known=factors: known.get(step, 1))
         for grads, after in zip(given["grads"], expected, strict=True):
-            for p, grad in zip(params, grads, strict=True):
-                p.grad = tensor(grad)
-            for p, curvature in zip(params, given.get("curvature", []), strict=False):
-                (tensor(curvature) * p**2 / 2).sum().backward()
-            adamw.step()
+            for _ in range(given.get("repeats", 1)):
+                for p, grad in zip(params, grads, strict=True):
+                    p.grad = tensor(grad)
+                for p, curvature in zip(params, given.get("curvature", []), strict=False):
+                    (tensor(curvature) * p**2 / 2).sum().backward()
+                adamw.step()
             scheduler.step()
             for p, values in zip(params, after, strict=True):
                 assert_close(name, p.data, values)

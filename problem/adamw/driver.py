@@ -24,6 +24,7 @@ def _train(
     groups: list[dict[str, Any]] | None = None,
     schedule: list[float] | None = None,
     curvature: list[Tensor] | None = None,
+    repeats: int = 1,
 ) -> list[list[Tensor]]:
     params = [nn.Parameter(value) for value in values]
     grouped = [each | {"params": [params[i] for i in each["params"]]} for each in groups or ()]
@@ -34,11 +35,15 @@ def _train(
 
     history = []
     for step, row in enumerate(grads):
-        for i, (p, grad) in enumerate(zip(params, row, strict=True)):
-            p.grad = grad + curvature[i] * p.detach() if curvature and grad is not None else grad
         if schedule:
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * schedule[step]
-        optimizer.step()
+        for _ in range(repeats):
+            for i, (p, grad) in enumerate(zip(params, row, strict=True)):
+                if grad is None:
+                    p.grad = None
+                else:  # a new tensor each time, since a step may overwrite it or keep it
+                    p.grad = grad + curvature[i] * p.detach() if curvature else grad.clone()
+            optimizer.step()
         history.append([p.detach().clone() for p in params])
     return history

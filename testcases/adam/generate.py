@@ -92,6 +92,10 @@ def magnitudes() -> Iterator[Case]:
     yield "magnitudes", "tiny-rate", written([0], [0], [2], [1e-12], 2, 1e-7, 0.5, 0.75)
     slow = written([0], [1], [2], [0.5], 20_000, 0.01, 0.5, 1 - 2**-14)
     yield "magnitudes", "long-memory", slow
+    # Both corrections still matter this late, so a count that stops at any earlier step shows.
+    for name, betas in (("first", (1 - 2**-14, 0.5)), ("second", (0.5, 1 - 2**-15))):
+        late = written([0], [1], [1], [1], 120_000, 0.009, *betas)
+        yield "magnitudes", f"late-{name}-correction", late
 
 
 def fresh(rng: Generator) -> Iterator[Case]:

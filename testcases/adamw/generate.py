@@ -110,6 +110,12 @@ def stored(rng: Generator) -> Iterator[Case]:
     for _ in range(4):
         yield "mixed", "mixed", mixed(rng)
     yield from magnitudes()
+    # Both corrections still change at step 1,050, and the rate rises so that the last steps show
+    # it. The betas are exact in float32.
+    lasting = PLAIN | {"lr": 0.01, "betas": (1 - 2**-8, 1 - 2**-10), "weight_decay": 0.1}
+    grads = rng.uniform(0.5, 2, (21, 1, 1)).round(1).tolist()
+    long = written([[-1]], grads, lasting, schedule=[0.005] * 20 + [1], repeats=50)
+    yield "mixed", "a-thousand-steps", long
 
 
 def magnitudes() -> Iterator[Case]:

@@ -12,6 +12,7 @@ def validate(inputs: Inputs) -> None:
     params, grads, settings = inputs["params"], inputs["grads"], _DEFAULTS | inputs["settings"]
     groups, schedule, curvature = inputs["groups"], inputs["schedule"], inputs["curvature"]
     assert params and grads, "there must be at least one parameter and one step"
+    assert 1 <= inputs["repeats"] * len(grads) <= 10_000, "there must be from 1 to 10,000 steps"
     for p in params:
         assert p.ndim and p.size, "a parameter must have at least one dimension and one entry"
         assert np.isfinite(p).all(), "the parameters must be finite"
@@ -51,7 +52,8 @@ def _doubt_on_path(inputs: Inputs, i: int, settings: Inputs) -> str | None:
     curvature = inputs["curvature"][i] if inputs.get("curvature") else 0
     m = v = by_eps = by_float32 = np.zeros(p.shape)
     t = 0
-    for row, factor in zip(inputs["grads"], schedule, strict=True):
+    steps = zip(inputs["grads"], schedule, strict=True)
+    for row, factor in (step for step in steps for _ in range(inputs.get("repeats", 1))):
         if row[i] is None:
             continue
         g, lr, t = row[i] + curvature * p, settings["lr"] * factor, t + 1
