@@ -134,11 +134,16 @@ def test_elsewhere_torchs_refusal_stands(judge):
         ("import absent as a", "def inner(x: a.T): ...\ny: a.T = 1"),
         ("import absent, math", "math.pi"),
         ("from math import absent, pi", "pi"),
+        ("n = [1]; n += [2]; absent; n += [3]\n@absent\ndef f(): ...", "assert n == [1, 2, 3]"),
     ],
 )
 def test_a_missing_package_costs_only_what_really_uses_it(judge, top, body):
     source = sgns(f"{body}\nreturn right(*args)", top)
-    for work in (source, notebook(source), {"a.py": source, "b.py": ""}):
+    imported = {
+        "a.py": "from b import step as sgns_sgd_step",
+        "b.py": source.replace("sgns_sgd_", ""),
+    }
+    for work in (source, notebook(source), imported):
         report = judge.grade(work, examples=True)
         assert report.verdict == "AC", report.message
 

@@ -1,4 +1,4 @@
-"""Run a file one statement at a time, going on past each statement that fails.
+"""Run a file, going on past each top-level statement that fails.
 
 Every file that a submission imports is run this way, so that a failing demo or a missing package
 costs only the code that needs it. `timed` adds the limits that a notebook's statements are held to.
@@ -47,14 +47,34 @@ class Replay:
 
     def run(self, program: Program, namespace: dict[str, Any]) -> None:
         """Run the program. A failure is raised only if the code that imports it expects that."""
-        for statement in self._statements_of(program, namespace):
+        if not program.code or program.mentions("get_ipython"):
+            self._run_each(self._statements.add(program, namespace, split=False))
+            return
+        try:
+            exec(program.code, namespace)  # This is far quicker, and most files do not fail.
+        except BaseException as error:
+            statements = self._statements.add(program, namespace, split=False)
+            remaining = _from_the_one_that_raised(statements, error)
+            # An import is tried again, since it may have been split into one for each name.
+            if not isinstance(remaining[0].node, ast.Import | ast.ImportFrom):
+                self._missing |= remaining[0].binds - namespace.keys()
+                self._go_past(remaining.pop(0), error)
+        else:
+            return
+        self._run_each(remaining)
+
+    def _run_each(self, statements: Sequence[Statement]) -> None:
+        for statement in statements:
             try:
                 self._run(statement)
             except BaseException as error:
-                if self._must_raise(error) or self._is_expected(error, sys._getframe()):
-                    raise
-                self._on_failure(statement, error)
-                self.skip(statement, "failed", failures.describe(error))
+                self._go_past(statement, error)
+
+    def _go_past(self, statement: Statement, error: BaseException) -> None:
+        if self._must_raise(error) or self._is_expected(error, sys._getframe()):
+            raise error
+        self._on_failure(statement, error)
+        self.skip(statement, "failed", failures.describe(error))
 
     def skip(self, statement: Statement, cause: SkipCause, message: str) -> None:
         cell, line = statement.cell, statement.line
@@ -69,9 +89,6 @@ class Replay:
             if name in statement.binds or (needs and name in needs.assigned_by(statement)):
                 return skipped, None
         return None
-
-    def _statements_of(self, program: Program, namespace: dict[str, Any]) -> list[Statement]:
-        return self._statements.add(program, namespace, split=False)
 
     def _run(self, statement: Statement) -> None:
         code = statement.code
@@ -115,6 +132,17 @@ def first_line(statement: Statement) -> str:
     if statement.fault:
         return ""
     return linecache.getline(statement.cell.name, statement.line).strip()[:120]
+
+
+def _from_the_one_that_raised(statements: list[Statement], error: BaseException) -> list[Statement]:
+    """Return the statement of a module in which an error arose, and all that follow it."""
+    in_the_module = error.__traceback__ and error.__traceback__.tb_next
+    at = in_the_module and inspect.getframeinfo(in_the_module, context=0).positions
+    if not at:
+        raise error
+    start = at.lineno or 0, at.col_offset or 0
+    ends = ((s.node.end_lineno or 0, s.node.end_col_offset or 0) for s in statements if s.node)
+    return statements[sum(end <= start for end in ends) :]
 
 
 def _handlers_around(cell: Cell, line: int) -> Iterator[ast.ExceptHandler]:

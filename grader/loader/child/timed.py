@@ -91,8 +91,13 @@ class TimedReplay(Replay):
             signal.signal(INTERRUPT, self._interrupt)
 
     def run(self, program: Program, namespace: dict[str, Any]) -> None:
-        with self._outer_paused():
+        if not self._is_timing:
             super().run(program, namespace)
+            return
+        with self._outer_paused():
+            statements = self._statements.add(program, namespace, split=True)
+            self._needs = Needs(self._answers, self._statements.all)
+            self._run_each(statements)
 
     def finish(self) -> dict[Key, Cut]:
         """Stop timing, and return the spoilers."""
@@ -120,12 +125,6 @@ class TimedReplay(Replay):
     @property
     def _is_timing(self) -> bool:
         return self._thread == threading.get_ident()
-
-    def _statements_of(self, program: Program, namespace: dict[str, Any]) -> list[Statement]:
-        statements = self._statements.add(program, namespace, split=self._is_timing)
-        if self._is_timing:
-            self._needs = Needs(self._answers, self._statements.all)
-        return statements
 
     def _must_raise(self, error: BaseException) -> bool:
         return not self._is_timing and super()._must_raise(error)
