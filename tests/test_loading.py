@@ -237,7 +237,8 @@ def test_with_no_sandbox_the_top_level_touches_no_file_of_its_owners(unconfined,
     top = f"import os, shutil, sqlite3, torch\np = {str(kept)!r}\ntorch.save(1, 'own.pt')"
     report = unconfined.grade(notebook(top, *harms, "os.system('rm ' + p)", "!rm $p", RIGHT))
     assert (report.verdict, [each.cell for each in report.skipped]) == ("AC", [*range(2, 11)])
-    assert unconfined.grade("\n".join([top, *harms, RIGHT])).verdict == "AC"
+    for harm in set(harms) - {"sqlite3.connect(p + '.db')"}:  # A script may make a new file.
+        assert unconfined.grade(f"{top}\n{harm}\n{RIGHT}", examples=True).verdict == "AC"
     assert (list(tmp_path.iterdir()), kept.read_text()) == ([kept], "trained")
 
 

@@ -143,7 +143,8 @@ def test_source_file(judge, name):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_notebook(judge, name):
+def test_notebook(judge_of, name):
+    judge = judge_of(seed=7, time_limit=2)  # An endless cell that may matter gets all of this.
     assert_accepted(judge.grade(NOTEBOOKS[name].encode(), filename="work.ipynb"))
 
 

@@ -31,24 +31,30 @@ _WRITERS = (
 
 
 @contextmanager
-def prevented(own_folder: str | None, *, processes_too: bool) -> Iterator[None]:
-    """Refuse writes outside the child's own folder and, if asked, processes and the network."""
+def prevented(own_folder: str | None, *, is_notebook: bool) -> Iterator[None]:
+    """Refuse to change any file that exists outside the child's own folder.
+
+    A notebook was never meant to be imported, so it is also refused new files, processes and the
+    network.
+    """
     is_on = True
 
     def check(path: Any) -> None:
         if isinstance(path, str | bytes | os.PathLike) and os.fsdecode(path) != os.devnull:
-            real = os.path.realpath(os.fsdecode(path)) + os.sep
-            if not (own_folder and real.startswith(own_folder + os.sep)):
+            real = os.path.realpath(os.fsdecode(path))
+            is_own = own_folder and real.startswith(own_folder + os.sep)
+            if not is_own and (is_notebook or os.path.exists(real)):
                 _refuse()
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if not is_on:
             return
         if event == "open" and arguments[2] & _WRITING:
-            check(arguments[0])
+            if is_notebook or not arguments[2] & os.O_APPEND:  # A log loses nothing.
+                check(arguments[0])
         elif event == "sqlite3.connect" and arguments[0] != ":memory:":
             check(os.fsdecode(arguments[0]).removeprefix("file:"))
-        elif event in _REACHES_OUT and processes_too:
+        elif event in _REACHES_OUT and is_notebook:
             _refuse()
         for position in _CHANGES.get(event, ()):
             check(arguments[position])

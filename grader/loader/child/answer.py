@@ -77,7 +77,7 @@ class Answer:
     def load_by_import(self) -> Reply:
         """Import the file. Those that it imports go on past any statement that fails."""
         self._prepare()
-        with self._without_accidents(processes_too=False):
+        with self._without_accidents(is_notebook=False):
             module = self._run()
         return self._take_from(module) | self._account()
 
@@ -85,7 +85,7 @@ class Answer:
         """Run the file as a notebook, one timed statement after another."""
         replay = self._replay = TimedReplay(self._names, self._adjust, plan, process)
         self._prepare()
-        with self._without_accidents(processes_too=True):
+        with self._without_accidents(is_notebook=True):
             module = self._run()
         if spoilers := replay.finish():
             return {"spoilers": list(spoilers.items())}
@@ -128,10 +128,10 @@ class Answer:
         if not workspace or workspace["is_lone"]:  # Otherwise it may import the answer.
             self._load_driver()
 
-    def _without_accidents(self, *, processes_too: bool) -> Any:
+    def _without_accidents(self, *, is_notebook: bool) -> Any:
         if failures.is_confined:
             return nullcontext()
-        return accidents.prevented(self._folder, processes_too=processes_too)
+        return accidents.prevented(self._folder, is_notebook=is_notebook)
 
     def _run(self) -> ModuleType:
         if self._imports:
