@@ -9,12 +9,11 @@
 The judge makes a child's three sockets and hands the far ends over, so no source, input or answer
 passes through the fork server. A child confines itself, says that it is ready, and then serves
 requests: `survey` says whether a file defines an answer, `read` parses one, `load` runs its top
-level, and `run` calls it once per case, with the arguments that `inputs` carries. Code that imports
-or opens another of its person's files has the child ask the judge for it.
+level, and `run` calls it once per case, with the arguments that `inputs` carries.
 Before each reply it writes `wire.END_OF_STEP` to its output, which tells the judge whose text is
 whose. Where there is no safe fork, `spawn` gives a fresh interpreter the same three sockets.
 
-In the judge:        interface, pool, session, loading, link, and what those use
+In the judge:        interface, pool, session, link, and what those use
 In the fork server:  server, warmup, sandbox/
 In the child:        child/
 """
