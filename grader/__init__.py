@@ -32,12 +32,12 @@ def __getattr__(name: str) -> object:
 
 def load_ipython_extension(shell: object) -> None:
     """`%load_ext grader` adds the `%%grade` cell magic."""
-    from grader.doors import magic
+    from grader.frontends import magic
 
     magic.load(shell)
 
 
 def unload_ipython_extension(shell: object) -> None:
-    from grader.doors import magic
+    from grader.frontends import magic
 
     magic.unload(shell)

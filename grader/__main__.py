@@ -11,12 +11,10 @@ def main() -> None:
     _open_standard_streams()
     from grader.runner import launch
 
-    if sys.argv[1:2] in (["batch"], ["class"]):
-        launch.favour_throughput()
     try:
         if launch.CAN_FORK and _will_grade(sys.argv[1:]):
             launch.early.append(launch.ServerProcess())
-        from grader.doors.cli import command
+        from grader.frontends.cli import command
 
         command(prog_name="grade")
     except KeyboardInterrupt:

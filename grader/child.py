@@ -9,14 +9,12 @@ from grader.loader.child.answer import Answer
 from grader.loader.child.program import Program
 from grader.loader.child.source import read_program
 from grader.loader.child.timed import Process
-from grader.loader.plan import Plan
+from grader.loader.plan import ReplayPlan
+from grader.locating.child.server import RepairServer
 from grader.model.faults import Refused
+from grader.model.submission import SCRATCH_BYTES
 from grader.runner import scratch, wire
 from grader.runner.child.main import BaseChild
-from grader.runner.child.mending.workshop import Workshop
-
-_CALLS_TO_SPECIALISE = 10  # Python rewrites a function's code, once it has run this often
-_SAMPLE = b"import torch\ndef f(x: int):\n    y = -x[0] * torch.exp(x)\n    return {'y': y}"
 
 
 class Child(BaseChild):
@@ -26,17 +24,15 @@ class Child(BaseChild):
         super().__init__(requests, replies, output)
         self._program: Program
         self._surveyed: dict[tuple[str, bytes], Program] = {}
-        self._workshop: Workshop | None = None
+        self._repair_server: RepairServer | None = None
         self._next_measure = 0.0
         self.handlers |= {
             "survey": self._survey,
-            "read": self._read,
+            "parse": self._parse,
             "load": self._load,
-            "mend": self._mend,
+            "repair": self._repair,
         }
         syntax.transformer()  # A fork server loads it once, for all its children.
-        for _ in range(_CALLS_TO_SPECIALISE):
-            survey.outline(read_program(_SAMPLE, "sample.py", is_decoded=False), ["f"], [])
 
     def _survey(self, request: dict[str, Any], source: bytearray) -> None:
         def look() -> bytes:
@@ -54,13 +50,13 @@ class Child(BaseChild):
         self.memory.limit(request["memory_bytes"], for_good=False)
         self.attempt(look)
 
-    def _read(self, request: dict[str, Any], source: bytearray) -> None:
+    def _parse(self, request: dict[str, Any], source: bytearray) -> None:
         def parse() -> bytes:
             name, data = request["name"], bytes(source)
             program = self._surveyed.get((name, data))
             self._surveyed = {}
             program = self._program = program or read_program(data, name, request["is_decoded"])
-            return wire.pack(survey.outline(program, request["wanted"], request["doubtful"]))
+            return wire.pack(survey.outline(program, request["wanted"]))
 
         self.memory.limit(request["memory_bytes"], for_good=False)
         self.attempt(parse)
@@ -76,7 +72,7 @@ class Child(BaseChild):
             if request["plan"] is None:
                 return wire.pack(answer.load_by_import())
             process = Process(self._tell, self.memory.size, has_written_too_much)
-            return wire.pack(answer.load_by_replay(Plan.from_json(*request["plan"]), process))
+            return wire.pack(answer.load_by_replay(ReplayPlan.from_json(*request["plan"]), process))
 
         def has_written_too_much() -> bool:
             """Measuring a large folder is slow, so it gets at most a tenth of the time."""
@@ -84,20 +80,20 @@ class Child(BaseChild):
                 return False
             written = scratch.written_bytes(self.folder, request["folders"], missing_ok=True)
             self._next_measure = start + 10 * (time.monotonic() - start)
-            return written > scratch.SCRATCH_BYTES
+            return written > SCRATCH_BYTES
 
         self.memory.limit(request["memory_bytes"], for_good=not request["is_trusted"])
         self.attempt(load)
 
-    def _mend(self, request: dict[str, Any], payload: bytearray) -> None:
+    def _repair(self, request: dict[str, Any], payload: bytearray) -> None:
         def run(request: dict[str, Any], payload: bytearray, *, is_silent: bool) -> None:
             self.is_silent = is_silent
             self.run(request, payload)
             self.is_silent = False
 
         assert self.answer
-        self._workshop = self._workshop or Workshop(self.answer, run)
-        self.attempt(self._workshop.serve, request, payload)
+        self._repair_server = self._repair_server or RepairServer(self.answer, run)
+        self.attempt(self._repair_server.serve, request, payload)
 
     def _tell(self, statement: object) -> None:
         self.send(wire.pack({"at": statement}))

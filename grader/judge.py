@@ -15,14 +15,14 @@ from typing import Self, get_args
 import numpy as np
 
 from grader import __version__
-from grader.diagnosis import locating
 from grader.diagnosis.mistakes import Mistakes
-from grader.grading.choosing import MOST_TRIED, Choice, best_of
-from grader.grading.finding import Finder
-from grader.grading.run import Run, run_cases, write_up
+from grader.grading.detect_problem import ProblemDetector
+from grader.grading.run import GradingRun, build_report, run_cases
+from grader.grading.select_file import MOST_TRIED, FileSelection, best_of
 from grader.grading.suite import LoadedProblem, Suite
 from grader.loader.loading import Loader
 from grader.loader.pacing import OnSlow
+from grader.locating import faulty_line
 from grader.model import schemas
 from grader.model.errors import GraderError, PackError, SandboxUnavailable
 from grader.model.report import Isolation, Report, Verdict
@@ -30,8 +30,8 @@ from grader.model.submission import Given, Submission
 from grader.pack import Pack
 from grader.pack.problem import Limits, Problem
 from grader.runner import launch
+from grader.runner.errors import Stopped
 from grader.runner.interface import Runner
-from grader.runner.link import Stopped
 from grader.runner.pool import Pool, Sandbox
 from grader.runner.session import Session
 
@@ -49,7 +49,7 @@ class _Job:
     diagnose: bool = True
     with_values: bool = True
     on_slow: OnSlow | None = None
-    choice: Choice | None = None
+    choice: FileSelection | None = None
 
     def learn(self, problem: Problem) -> None:
         self.draft = replace(
@@ -151,7 +151,7 @@ class Judge:
 
         It takes up to 5 s of CPU, so show the verdict first. Nothing else in the report changes.
         """
-        if report.problem is None or not locating.is_worth_searching(report):
+        if report.problem is None or not faulty_line.is_worth_searching(report):
             return report
         try:
             loaded = self.load(report.problem)
@@ -159,7 +159,7 @@ class Judge:
             has_fresh = any(case.name not in stored for case in report.cases)
             cases = self.suite(report.problem).cases if has_fresh else loaded.stored
             limits = self._limits(loaded.problem.limits)
-            find = partial(locating.find, Submission.of(source, filename), report)
+            find = partial(faulty_line.find, Submission.of(source, filename), report)
             with np.errstate(all="ignore"):
                 location = self._runner.run(partial(find, loaded, cases, limits))
         except Exception as error:
@@ -175,7 +175,7 @@ class Judge:
 
     def answers(self, submission: Submission, slug: str) -> Sequence[str]:
         """The paths that `grade` would try, for a caller that must time each. It may be none."""
-        choose = partial(Finder(self.pack, slug).choose, limits=self._limits(Limits()))
+        choose = partial(ProblemDetector(self.pack, slug).choose, limits=self._limits(Limits()))
         try:
             return self._runner.run(lambda session: choose(session, submission)).paths
         except Stopped:
@@ -228,17 +228,19 @@ class Judge:
     def _try(self, job: _Job) -> Report:
         if job.slug:
             job.learn(self.pack.problem(job.slug))
-        finder = Finder(self.pack, job.slug)
+        finder = ProblemDetector(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
         run = self._runner.run(partial(self._run, job, finder, Loader(job.on_slow)))
-        report = write_up(run, job.draft, with_values=job.with_values)
+        report = build_report(run, job.draft, with_values=job.with_values)
         if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
         return self._explained(report, run) if job.diagnose else report
 
-    def _run(self, job: _Job, finder: Finder, loader: Loader, session: Session) -> Run:
-        job.draft = replace(job.draft, versions=job.draft.versions | session.link.versions)
+    def _run(
+        self, job: _Job, finder: ProblemDetector, loader: Loader, session: Session
+    ) -> GradingRun:
+        job.draft = replace(job.draft, versions=job.draft.versions | session.connection.versions)
         limits = self._limits(Limits())
         job.choice = finder.choose(session, job.submission, limits)
         submission = job.submission.answered_by(path := job.choice.paths[0])
@@ -253,7 +255,7 @@ class Judge:
         setup = suite.loaded.oracle.setup(submission, self._limits(problem.limits))
         return run_cases(session, outline, suite, setup, loader)
 
-    def _explained(self, report: Report, run: Run) -> Report:
+    def _explained(self, report: Report, run: GradingRun) -> Report:
         """The verdict is final, whatever becomes of explaining it."""
         if report.diagnosis or not any(marked.failed for marked in run.verdicts):
             return report

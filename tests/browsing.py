@@ -9,8 +9,8 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 from support import ROOT, wait_for
 
-from grader.doors.practice.address import listen
-from grader.doors.practice.app import create_app
+from grader.frontends.practice.address import listen
+from grader.frontends.practice.app import create_app
 
 expect.set_options(timeout=30_000)
 

@@ -10,7 +10,7 @@ from hypothesis import settings
 from support import ROOT, SECRET
 
 from grader import Judge
-from grader.doors.cli import command
+from grader.frontends.cli import command
 from grader.runner.launch import CAN_FORK
 from grader.runner.pool import Pool
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from support import grade
 
-from grader.authoring.attack.holes import close_holes
+from grader.authoring.attack.surviving_mutants import store_killing_cases
 from grader.authoring.attack.trials import Trials, passes
 from grader.authoring.cases import regenerate, write
 from grader.authoring.verify import verify
@@ -67,7 +67,7 @@ def test_a_hole_is_printed_ready_to_add_and_adding_it_closes_it(problem_of, judg
     assert proof.attack.killed < proof.attack.mutants
     assert [f.in_full() for f in attacked(judge).faults] == [f.in_full() for f in proof.faults]
 
-    close_holes(problem := judge.pack.problem("p"), proof.attack.holes)
+    store_killing_cases(problem := judge.pack.problem("p"), proof.attack.holes)
     judge = judge_of(tmp_path)
     assert not attacked(judge).faults
     assert not write(problem, regenerate(judge, problem))

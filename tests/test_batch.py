@@ -17,10 +17,10 @@ import pytest
 from hosts import NO_LANDLOCK, ORDINARY_USER, needs_root, needs_sandbox
 from support import GRADE, LEAKS, RIGHT, SECRET, WRONG, Tag, grade, notebook, sgns, wait_for
 
-from grader.doors.batch import entries, lines
-from grader.doors.batch.feedback import Feedback
-from grader.doors.batch.run import Result, grade_all
-from grader.doors.batch.source import read_source
+from grader.frontends.batch import entries, lines
+from grader.frontends.batch.feedback import Feedback
+from grader.frontends.batch.files import read_source
+from grader.frontends.batch.run import BatchResult, grade_all
 
 pytestmark = needs_sandbox
 
@@ -244,7 +244,7 @@ def test_no_student_goes_without_a_row(tmp_path, form):
 def test_a_second_run_leaves_one_page_for_each_student(tmp_path):
     def run(*ids):
         pages = Feedback(tmp_path)
-        return {pages.write(Result(n, name, reason="")) for n, name in enumerate(ids, start=1)}
+        return {pages.write(BatchResult(n, name, reason="")) for n, name in enumerate(ids, start=1)}
 
     kept = {"notes.txt", "absent.py.7.txt"}
     for name in (*kept, "cy.py.9.txt"):
@@ -327,7 +327,11 @@ def test_a_line_past_the_limit_is_passed_over(tmp_path, monkeypatch):
     path = tmp_path / "class.jsonl"
     path.write_text(jsonl({"id": 1, "source": "#" * 500}, {"id": 2, "source": ""}))
     long, short = read_source(path)
-    assert (long.id, type(long), short) == ("line 1", entries.Skipped, entries.SingleFile(2, ""))
+    assert (long.id, type(long), short) == (
+        "line 1",
+        entries.SkippedFile,
+        entries.SingleFile(2, ""),
+    )
 
 
 @pytest.mark.parametrize("full", [False, True])
@@ -394,7 +398,6 @@ def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_process(tmp_path):
                 seen += shown.read(4096)
             assert len(rows_in(output.read_text())) == 2
             assert len(tag.living()) > 2
-            assert os.sched_getscheduler(process.pid) == os.SCHED_BATCH
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130
         finally:

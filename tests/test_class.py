@@ -16,12 +16,12 @@ from classifier import FEATURES, PACK, SOLVED, SUMMED, UNSCALED
 from hosts import NO_LANDLOCK, needs_root
 from support import ROOT, grade, notebook, write, zipped
 
-from grader.doors.archive import Refused
-from grader.doors.course import marking
-from grader.doors.course.download import students_in
-from grader.doors.course.gradebook import Gradebook
-from grader.doors.course.grades import Line
-from grader.doors.course.record import Mark
+from grader.frontends.course import marking
+from grader.frontends.course.download import students_in
+from grader.frontends.course.gradebook import Gradebook
+from grader.frontends.course.grades import Line
+from grader.frontends.course.record import Mark
+from grader.frontends.files.archive import BadSource
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (70),Classifier (71),Current Score
@@ -332,7 +332,7 @@ def test_namesakes_in_a_gradebook_without_ids_are_never_guessed(tmp_path):
     ],
 )
 def test_a_gradebook_that_would_take_a_guess_is_refused(tmp_path, export, column, cause):
-    with pytest.raises(Refused, match=cause):
+    with pytest.raises(BadSource, match=cause):
         filled(tmp_path, export, ["leeann_11_1_a.py"], column)
 
 

@@ -14,9 +14,9 @@ from click.testing import CliRunner
 from hosts import needs_sandbox
 from support import GRADE, RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns, write
 
-from grader.doors.cli import command
 from grader.formats import text
 from grader.formats.statement import with_plain_maths
+from grader.frontends.cli import command
 from grader.grading.compare import tell_apart
 from grader.model import schemas
 from grader.pack import Pack

@@ -8,8 +8,8 @@ from itertools import count, permutations
 import pytest
 from support import ROOT
 
-from grader.doors.practice.drafts import Changed, Drafts, Edit, NotSaved
-from grader.doors.progress import RECORD, Progress
+from grader.frontends.practice.drafts import Changed, Drafts, DraftUpdate, NotSaved
+from grader.frontends.progress import RECORD, Progress
 from grader.pack import Pack
 
 PROBLEM = Pack().problem("sgns-step")
@@ -18,7 +18,7 @@ TABS = count()
 
 
 def save(drafts, text, seen):
-    drafts.save(PROBLEM, Edit(text, seen, f"tab {next(TABS)}"))
+    drafts.save(PROBLEM, DraftUpdate(text, seen, f"tab {next(TABS)}"))
 
 
 @pytest.fixture
@@ -54,17 +54,17 @@ def test_a_change_made_outside_is_overwritten_only_once_it_is_seen(drafts, file)
 def test_a_tabs_edits_may_arrive_twice_and_in_any_order(drafts, file, order):
     file.write_text("a")
     for serial in order * 2:
-        drafts.save(PROBLEM, Edit("a" + "b" * serial, ["a"], "tab", serial))
+        drafts.save(PROBLEM, DraftUpdate("a" + "b" * serial, ["a"], "tab", serial))
     assert file.read_text() == "abbb"
 
 
 def test_an_edit_delivered_again_neither_clashes_nor_undoes_another_tabs(drafts, file):
-    first = Edit("one", [STARTER], "first", 1)
+    first = DraftUpdate("one", [STARTER], "first", 1)
     drafts.save(PROBLEM, first)
-    drafts.save(PROBLEM, Edit("two", ["one"], "second", 1))
+    drafts.save(PROBLEM, DraftUpdate("two", ["one"], "second", 1))
     drafts.save(PROBLEM, first)
     with pytest.raises(Changed):
-        drafts.save(PROBLEM, Edit("one more", ["one"], "first", 2))
+        drafts.save(PROBLEM, DraftUpdate("one more", ["one"], "first", 2))
     assert file.read_text() == "two"
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from grader.runner.child.edits import Source, applied, mutants, propose
-from grader.runner.child.edits.scope import Scope
+from grader.mutation.scope import Scope
+from grader.mutation.source import Source, applied
+from grader.mutation.table import mutants, propose
 
 ROOT = Path(__file__).parents[1]
 MESSY = '''\
@@ -69,5 +70,5 @@ def test_nearly_every_edit_of_real_code_parses():
 
 
 def test_the_edits_need_no_torch():
-    code = "import sys, grader.runner.child.edits; sys.exit('torch' in sys.modules)"
+    code = "import sys, grader.mutation.table; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

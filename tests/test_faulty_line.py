@@ -11,8 +11,8 @@ import pytest
 from support import GRADE, ROOT, notebook
 
 from grader import Judge
-from grader.diagnosis import locating, search
 from grader.formats import text
+from grader.locating import search
 from grader.model.report import Location, Report, Verdict
 
 SLUG = "noise-distribution"
@@ -191,7 +191,7 @@ def test_the_line_does_not_depend_on_the_seed(judge, judge_of):
 
 
 def test_a_fault_in_the_search_costs_only_the_line(judge, monkeypatch):
-    monkeypatch.setattr(locating, "Search", None)
+    monkeypatch.setattr("grader.locating.faulty_line.EditSearch", None)
     report = judge.grade(WRONG, locate=True)
     assert (report.verdict, report.location) == ("WA", None) and "TypeError" in report.detail
 

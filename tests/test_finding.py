@@ -3,7 +3,8 @@
 import pytest
 from support import ROOT
 
-from grader.pack import Pack, detect
+from grader.grading import name_matching
+from grader.pack import Pack
 
 TOML = """
 format = 1
@@ -92,7 +93,7 @@ def test_the_released_problems_are_found_beside_a_softmax(helpers, is_used):
     assert len(released) == 12
     for problem in released:
         defined = dict.fromkeys(helpers, ()) | dict.fromkeys(problem.functions, helpers * is_used)
-        assert detect.candidates(listings, defined) == [problem]
+        assert name_matching.candidates(listings, defined) == [problem]
 
 
 def test_a_bundled_problem_is_graded_beside_its_helpers(judge):

@@ -7,7 +7,7 @@ from declaring import write_problem
 from support import ROOT
 
 from grader.authoring.cases import regenerate, write
-from grader.doors.export.student import write_student_pack
+from grader.frontends.export.student import write_student_pack
 from grader.judge import Judge
 from grader.model.errors import PackError
 

@@ -10,12 +10,12 @@ from grader import Judge
 from grader.authoring.cases import regenerate, write
 from grader.authoring.stress import stress
 from grader.authoring.verify import verify
-from grader.doors.export.student import write_student_pack
 from grader.formats import html, text
+from grader.frontends.export.student import write_student_pack
 from grader.grading import seeds
 from grader.model.submission import Submission
 from grader.runner import wire
-from grader.runner.link import Stopped
+from grader.runner.errors import Stopped
 
 EXAMPLES = ROOT / "docs/example-pack"
 IMPORTS = "import random, numpy as np, torch, torch.nn.functional as F\n"

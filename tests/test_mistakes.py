@@ -9,9 +9,9 @@ import pytest
 from support import RIGHT, WRONG, sgns
 
 from grader.diagnosis import runs
-from grader.doors.batch.run import Result
-from grader.doors.batch.summary import Summary
 from grader.formats import html, text
+from grader.frontends.batch.run import BatchResult
+from grader.frontends.batch.summary import Summary
 from grader.model import schemas
 from grader.model.errors import PackError
 from grader.pack.mistakes import combined, load_mistakes, wrong_solutions
@@ -130,7 +130,7 @@ def test_two_mistakes_are_both_named_and_shown(judge):
     assert written["further_diagnosis"]["id"] == "context-summed"
     assert not schemas.violation("report", written)
     summary = Summary()
-    summary.add(Result(number=1, id="a.py", reports=[report]))
+    summary.add(BatchResult(number=1, id="a.py", reports=[report]))
     for shown in (text.render(report).plain, html.render(report), summary.render(1)):
         assert "loss-negated" in shown and "context-summed" in shown
 

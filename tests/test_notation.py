@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.doors.practice.notation import Unreadable, read
+from grader.frontends.practice.notation import BadNotation, read
 
 NAMES = ["x", "y"]
 
@@ -96,5 +96,5 @@ def test_what_numpy_prints_reads_back(array):
     ids=lambda text: ascii(text[:20]),
 )
 def test_what_cannot_be_read_is_explained(text, told):
-    with pytest.raises(Unreadable, match=told):
+    with pytest.raises(BadNotation, match=told):
         read(text, NAMES)

@@ -19,9 +19,9 @@ from hosts import NO_LANDLOCK, ORDINARY_USER, needs_root, needs_sandbox
 from support import LEAKS, RIGHT, ROOT, SECRET, SGNS, WRONG, grade, notebook, sgns, write, zipped
 
 from grader import Judge, Report, Verdict
-from grader.doors.export import autograder
-from grader.doors.export.schedule import Schedule, minutes_needed
 from grader.formats import gradescope, junit, prairielearn
+from grader.frontends.export import autograder
+from grader.frontends.export.schedule import Schedule, minutes_needed
 from grader.model.submission import Submission
 
 pytestmark = needs_sandbox

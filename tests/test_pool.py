@@ -8,6 +8,7 @@ import psutil
 import pytest
 from support import ROOT
 
+from grader.loader import requests
 from grader.model.submission import File
 from grader.pack.problem import Limits
 from grader.runner.launch import CAN_FORK
@@ -17,8 +18,8 @@ pytestmark = pytest.mark.skipif(not CAN_FORK, reason="spawned, all the pack's co
 
 
 def pid_of(session):
-    session.read(File.of("answer.py", "x = 1"), Limits())
-    return session.link.pid
+    requests.parse(session, File.of("answer.py", "x = 1"), Limits())
+    return session.connection.pid
 
 
 def test_a_series_keeps_its_child_to_itself(runner):

@@ -17,8 +17,8 @@ from marionette import CONTROL, ENTER, FIREFOX, firefox
 from playwright.sync_api import expect
 from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, sgns, wait_for
 
-from grader.doors.practice.address import place_of
-from grader.doors.progress import RECORD
+from grader.frontends.practice.address import place_of
+from grader.frontends.progress import RECORD
 from grader.pack.mistakes import wrong_solutions
 
 pytestmark = pytest.mark.chromium

@@ -15,12 +15,12 @@ from click.testing import CliRunner
 from fastapi.testclient import TestClient
 from support import RIGHT, ROOT, WRONG, grade, sgns, wait_for
 
-from grader.doors.cli import command
-from grader.doors.practice import prose
-from grader.doors.practice.address import Address, listen
-from grader.doors.practice.app import create_app
-from grader.doors.practice.pictures import hook_of
-from grader.doors.progress import RECORD
+from grader.frontends.cli import command
+from grader.frontends.practice import prose
+from grader.frontends.practice.address import Address, listen
+from grader.frontends.practice.app import create_app
+from grader.frontends.practice.pictures import hook_of
+from grader.frontends.progress import RECORD
 from grader.pack import Pack
 
 ADDRESS = Address("5e" * 16, 1, 2)

@@ -14,9 +14,10 @@ from hosts import NO_LANDLOCK, ORDINARY_USER, JudgeElsewhere, needs_root
 from support import RIGHT, ROOT, SGNS, grade, sgns
 
 from grader import Judge
+from grader.loader import requests
+from grader.loader.setup import Setup
 from grader.model.submission import File
 from grader.pack.problem import Limits
-from grader.runner.setup import Setup
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
 
@@ -160,7 +161,7 @@ def test_the_callers_environment_is_not_passed_on(confined):
 
 
 def test_the_child_holds_no_capability(runner):
-    status = runner.run(lambda session: Path(f"/proc/{session.link.pid}/status").read_text())
+    status = runner.run(lambda session: Path(f"/proc/{session.connection.pid}/status").read_text())
     fields = dict(line.split(":\t") for line in status.splitlines())
     assert [int(fields[name], 16) for name in ("CapEff", "CapPrm", "CapAmb")] == [0, 0, 0]
     assert (fields["NoNewPrivs"], fields["Seccomp"]) == ("1", "2")
@@ -188,11 +189,13 @@ def test_a_child_holds_nothing_of_an_earlier_one_or_of_the_answers(judge, runner
     silent = File.of("silent.py", "def f(*arguments): return 'its own text'")
 
     def search(session):
-        session.read(silent, Limits())
-        session.load(Setup(["f"], Limits()))
+        requests.parse(session, silent, Limits())
+        requests.load(session, Setup(["f"], Limits()), is_trusted=True)
         for batch in judge.suite("sgns-step").batches:
-            list(session.run(batch))
-        return held_by(session.link.pid, [b"its own text", b"left behind by another", *answer])
+            list(session.replies(batch))
+        return held_by(
+            session.connection.pid, [b"its own text", b"left behind by another", *answer]
+        )
 
     assert runner.run(search) == {b"its own text"}
     assert held_by(os.getpid(), answer[:1]) == {answer[0]}

@@ -25,11 +25,11 @@ from jsonschema import Draft202012Validator
 from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, grade, notebook, sgns, wait_for
 
 from grader import Report, SandboxUnavailable, Verdict
-from grader.doors.cli import command
-from grader.doors.origins import LoopbackOnly, is_loopback
-from grader.doors.service.app import create_app
-from grader.doors.service.guards import BODY_BYTES, SHARED_BYTES, BoundedBody
-from grader.doors.service.queue import Queue
+from grader.frontends.cli import command
+from grader.frontends.loopback import LoopbackOnly, is_loopback
+from grader.frontends.service.app import create_app
+from grader.frontends.service.guards import BODY_BYTES, SHARED_BYTES, BoundedBody
+from grader.frontends.service.queue import Queue
 from grader.pack import Pack
 
 TOKEN = "the-operators-token"
@@ -403,8 +403,8 @@ def with_open_files(most):
 def with_patience(seconds):
     """The command, with another time for a client to send its headers or read its answer."""
     program = f"""
-import grader.__main__, grader.doors.service.connections
-grader.doors.service.connections.CLIENT_SECONDS = {seconds}
+import grader.__main__, grader.frontends.service.connections
+grader.frontends.service.connections.CLIENT_SECONDS = {seconds}
 grader.__main__.main()
 """
     return [sys.executable, "-c", program]
@@ -499,7 +499,7 @@ def test_stalled_uploads_share_a_bounded_memory(service):
 
 
 def test_small_bodies_need_no_shared_room(monkeypatch, pack):
-    monkeypatch.setattr("grader.doors.service.guards.SHARED_BYTES", 0)
+    monkeypatch.setattr("grader.frontends.service.guards.SHARED_BYTES", 0)
     report = Report(verdict=Verdict.CE, message="It is all comment.")
     judge = SimpleNamespace(pack=Pack(pack), grade=lambda *_, **__: report)
     assert [post(judge, "#" * (kib << 10)).status_code for kib in (255, 257)] == [200, 503]

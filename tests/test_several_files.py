@@ -13,7 +13,7 @@ import torch
 from hosts import needs_sandbox
 from support import RIGHT, WRONG, grade, notebook, sgns, write, zipped
 
-from grader.doors import work
+from grader.frontends.files import submissions
 from grader.model import schemas
 from grader.model.submission import Submission
 
@@ -190,7 +190,7 @@ def test_data_is_read_as_real_python_reads_it(judge_of, course, tmp_path):
     write(folder, {"course/layers.py": LAYERS + READS, "own.gz": gzip.compress(b"own")})
     np.savez(folder / "own.npz", a=[1])
     real = subprocess.check_output([sys.executable, "-Bc", "import course.layers"], cwd=folder)
-    with work.opened(folder) as submission:
+    with submissions.opened(folder) as submission:
         report = judge_of(course).grade(submission, "scale")
     assert (report.verdict, report.skipped, report.printed) == ("AC", (), real.decode())
 
@@ -265,9 +265,9 @@ def test_limits(judge, tmp_path):
     write(tmp_path, {"a.py": RIGHT})
     with (tmp_path / "huge.bin").open("wb") as file:
         file.truncate(200 << 20)
-    with work.opened(tmp_path) as submission:
+    with submissions.opened(tmp_path) as submission:
         assert judge.grade(submission).verdict == "AC"
-    with work.opened(write(tmp_path, {"a.py": sgns("open('huge.bin')")})) as submission:
+    with submissions.opened(write(tmp_path, {"a.py": sgns("open('huge.bin')")})) as submission:
         assert "over the limit of 128 MiB" in judge.grade(submission).message
 
 
@@ -275,7 +275,7 @@ def test_an_environment_and_a_data_set_do_not_count_against_the_limit(judge, tmp
     files = {"a.py": sgns("open('table.txt')\nreturn right(*args)"), "table.txt": ""}
     files |= {"env/conda-meta/history": "", "env/lib/python3.11/a.py": WRONG}
     files |= {f"data/{number % 9}/{number}.png": "" for number in range(10_001)}
-    with work.opened(write(tmp_path, {"a.zip": zipped(files)}) / "a.zip") as submission:
+    with submissions.opened(write(tmp_path, {"a.zip": zipped(files)}) / "a.zip") as submission:
         report = judge.grade(submission)
     assert (report.verdict, report.note) == ("AC", "")
 
@@ -343,9 +343,9 @@ def test_a_driver_gets_our_package_though_the_student_has_one(judge_of, course, 
 def test_zips_within_zips_and_broken_ones(judge_of, course, tmp_path):
     judge = judge_of(course)
     write(tmp_path, {"a.zip": zipped({"b.zip": zipped(WHOLE)}), "c.zip": zipped(WHOLE)[:-30]})
-    with work.opened(tmp_path / "a.zip") as submission:
+    with submissions.opened(tmp_path / "a.zip") as submission:
         assert judge.grade(submission).verdict == "AC"
-    with work.opened(tmp_path / "c.zip") as submission:
+    with submissions.opened(tmp_path / "c.zip") as submission:
         assert "not a zip that can be read" in judge.grade(submission).message
 
 

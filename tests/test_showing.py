@@ -12,12 +12,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import WRONG, sgns
 
-from grader.doors.batch import rows
-from grader.doors.batch.feedback import Feedback
-from grader.doors.batch.run import Result
 from grader.formats import gradescope, html, junit, prairielearn, text
 from grader.formats.fallback import NOT_SHOWN
 from grader.formats.values import written
+from grader.frontends.batch import rows
+from grader.frontends.batch.feedback import Feedback
+from grader.frontends.batch.run import BatchResult
 from grader.grading.marking import MOST_SHOWN
 from grader.model import schemas
 from grader.model.values import Array, Opaque, to_json
@@ -48,7 +48,7 @@ def nested(leaves):
 
 def in_every_form(report):
     """Each form's text, once it is known to carry the verdict."""
-    result = Result(1, "ann", [report])
+    result = BatchResult(1, "ann", [report])
     forms = {
         "text": text.render_all([report]).plain,
         "examples": text.render_all([report], every_case=True).plain,
@@ -128,5 +128,5 @@ def test_a_fault_in_showing_leaves_the_bare_verdict(wrong, tmp_path, caplog):
     # Gradescope's summary and its tests are guarded apart.
     assert len(caplog.records) == len(forms) + 1 and "JSONDecodeError" in caplog.text
 
-    page = (tmp_path / Feedback(tmp_path).write(Result(1, "ann", [spoilt, wrong]))).read_text()
+    page = (tmp_path / Feedback(tmp_path).write(BatchResult(1, "ann", [spoilt, wrong]))).read_text()
     assert page.count(NOT_SHOWN) == 1 and "Mistake: repeats-overwritten" in page

@@ -25,7 +25,7 @@ BEGIN = "import threading\nthreading.Thread(target=time.sleep, args=[99], daemon
 def begun(processes):
     for process in processes:
         try:
-            if "grader.runner.server" in str(process.cmdline()) and process.num_threads() > 1:
+            if "grader.runner.fork_server" in str(process.cmdline()) and process.num_threads() > 1:
                 return process
         except psutil.NoSuchProcess:
             pass

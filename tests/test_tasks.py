@@ -20,8 +20,8 @@ from click.testing import CliRunner
 from hosts import needs_sandbox
 from support import GRADE, LEAKS, RIGHT, SECRET, WRONG, Tag, notebook, sgns, wait_for
 
-from grader.doors.cli import command
-from grader.doors.worker import brokers
+from grader.frontends.cli import command
+from grader.frontends.worker import brokers
 
 pytestmark = [pytest.mark.redis, needs_sandbox]
 

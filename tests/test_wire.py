@@ -14,7 +14,7 @@ from support import RIGHT, sgns
 from grader.model.values import DTYPES, Array, to_json
 from grader.runner import wire
 from grader.runner.calls import Returned, decode_outcome
-from grader.runner.link import Stopped
+from grader.runner.errors import Stopped
 from grader.runner.printed import Printed
 
 ROOM = 1 << 16

@@ -1,19 +1,15 @@
 """Prove that each name that a problem forbids exists, and that a call of it is caught."""
 
 from collections.abc import Iterator
-from functools import partial
 
+from grader.grading.pack_code import PackProgram
 from grader.grading.suite import LoadedProblem
+from grader.loader.setup import Setup
 from grader.model.errors import PackError
-from grader.model.submission import File
-from grader.model.values import Value
 from grader.pack.forbid import CALL, Forbid
-from grader.pack.problem import Limits
-from grader.runner.calls import Batch, Raised
-from grader.runner.link import Stopped
-from grader.runner.session import Session
-from grader.runner.setup import Setup
-from grader.runner.wire import UNBOUNDED
+from grader.pack.problem import Limits, PackFile
+from grader.runner.calls import Raised
+from grader.runner.errors import Stopped
 
 # A guard objects before the function sees its arguments, so a call needs none.
 _OFFENDER = """
@@ -42,17 +38,17 @@ def faults(loaded: LoadedProblem) -> Iterator[PackError]:
     """Loops need no proof for each problem, since no name can be wrong."""
     problem = loaded.problem
     for name in problem.forbid.calls:
-        if cause := loaded.oracle.runner.run_pack_code(partial(_why_it_passes, name)):
+        if cause := _why_it_passes(loaded, name):
             yield problem.manifest.error(f"forbid.calls names {name}, which {cause}")
 
 
-def _why_it_passes(name: str, session: Session) -> str | None:
+def _why_it_passes(loaded: LoadedProblem, name: str) -> str | None:
     setup = Setup(["offend"], Limits(), forbid=Forbid((name,)))
-    arguments: list[Value] = [name]
+    file = PackFile(loaded.problem.root, "offender.py")
     try:
-        session.read(File.of("offender.py", _OFFENDER), setup.limits)
-        session.load(setup)
-        (outcome,) = session.run(Batch.pack([(arguments, UNBOUNDED)], watch_inputs=False))
+        (outcome,) = PackProgram(loaded.oracle.runner, file, setup, _OFFENDER).call([name])
+    except PackError as error:
+        return f"cannot be watched: {error.detail}"
     except Stopped as stop:
         return f"cannot be watched: {stop}"
     if isinstance(outcome, Raised):

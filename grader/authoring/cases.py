@@ -11,7 +11,7 @@ import numpy as np
 from grader.grading.suite import LoadedProblem
 from grader.judge import Judge
 from grader.model.files import write_atomically
-from grader.model.values import Array, to_json
+from grader.model.values import leaves_agree, plain, to_json
 from grader.pack.cases import Case, read_entries, stored_case, typed_case
 from grader.pack.data import DataError
 from grader.pack.problem import Problem
@@ -119,18 +119,17 @@ def _steady_input(problem: Problem, case: Case, entry: dict[str, Any] | None) ->
 
 
 def nearly_equal(new: Any, old: Any) -> bool:
+    """Say whether two inputs are the same, but for the last bits of their floats."""
+    return leaves_agree(_is_nearly_equal_leaf, plain(new), plain(old))
+
+
+def _is_nearly_equal_leaf(new: Any, old: Any) -> bool:
     if new is None or old is None:
         return new is old
-    if isinstance(new, Array):
-        new, old = new.data, old.data
-        if new.shape != old.shape or new.dtype.kind != "f":
-            return bool(np.array_equal(new, old))
-    elif isinstance(new, dict):
-        return new.keys() == old.keys() and all(nearly_equal(new[key], old[key]) for key in new)
-    elif isinstance(new, list | tuple):
-        return len(new) == len(old) and all(map(nearly_equal, new, old))
-    elif not isinstance(new, float):
+    if not isinstance(new, np.ndarray | float):
         return bool(new == old)
+    if np.shape(new) != np.shape(old) or np.asarray(new).dtype.kind != "f":
+        return bool(np.array_equal(new, old))
     return bool(np.allclose(new, old, rtol=_INPUT_KEPT_WITHIN, atol=0, equal_nan=True))
 
 

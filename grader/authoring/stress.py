@@ -19,7 +19,7 @@ _ROUNDS_FOR_SMALLER = 20
 
 
 @dataclass
-class Search:
+class StressResult:
     tried: int = 0
     case: Case | None = None  # the smallest disagreement
     message: str = ""
@@ -31,8 +31,8 @@ def stress(
     submission: Submission,
     seconds: float,
     progress: Callable[[str], None],
-) -> Search:
-    loaded, search = judge.load(problem.slug), Search()
+) -> StressResult:
+    loaded, found = judge.load(problem.slug), StressResult()
     deadline = time.monotonic() + seconds
     rounds_left = _ROUNDS_FOR_SMALLER
     for seed in count(judge.seed):
@@ -40,24 +40,24 @@ def stress(
             case
             for which in DRAWS
             for case in loaded.oracle.draw(which, seed)
-            if search.case is None or size(case.input) < size(search.case.input)
+            if found.case is None or size(case.input) < size(found.case.input)
         ]
         if cases:
             suite = loaded.custom(cases)
             report = judge.grade_on(suite, submission, diagnose=False)
             if report.verdict is Verdict.JE:
                 raise GraderError(report.message, report.detail)
-            search.tried += sum(case.verdict is not None for case in report.cases)
+            found.tried += sum(case.verdict is not None for case in report.cases)
             results = zip(suite.cases, report.cases, strict=False)
             if failures := [(prepared, result) for prepared, result in results if result.failed]:
                 prepared, result = min(failures, key=lambda failure: failure[0].input_size)
-                search.case = _for_keeping(problem, prepared.case)
-                search.message = result.message
-        progress(f"{search.tried} cases" + ", looking for a smaller one" * bool(search.case))
-        rounds_left -= bool(search.case)
+                found.case = _for_keeping(problem, prepared.case)
+                found.message = result.message
+        progress(f"{found.tried} cases" + ", looking for a smaller one" * bool(found.case))
+        rounds_left -= bool(found.case)
         if not rounds_left or time.monotonic() >= deadline:
             break
-    return search
+    return found
 
 
 def _for_keeping(problem: Problem, case: Case) -> Case:

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.authoring import bans, lint
+from grader.authoring.attack.equivalent_variants import Variation, try_variations
 from grader.authoring.attack.fairness import TOLERANCE_SHARE, allowed_share
-from grader.authoring.attack.holes import SEEDS_ATTACKED, Attack, attack
-from grader.authoring.attack.honest import Variation, try_variations
+from grader.authoring.attack.surviving_mutants import SEEDS_ATTACKED, Attack, attack
 from grader.authoring.cases import nearly_equal, regenerate
-from grader.authoring.toml_text import example_block
 from grader.diagnosis.mistakes import Mistakes
 from grader.grading.compare import Expectation, Mismatch
 from grader.grading.suite import LoadedProblem, Suite
@@ -23,6 +22,7 @@ from grader.pack.cases import Case
 from grader.pack.examples import printed_examples
 from grader.pack.mistakes import WrongSolution
 from grader.pack.problem import EXAMPLES, PackFile, Problem
+from grader.pack.toml_text import example_block
 
 SEEDS = 5  # unless the author asks for more
 _LONGEST_BLOCK = 4000  # characters, of an example that a message spells out

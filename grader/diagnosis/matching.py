@@ -12,7 +12,7 @@ from grader.grading.compare import allowed_error
 from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.model import faults
 from grader.model.report import Verdict
-from grader.model.values import plain
+from grader.model.values import leaves_agree, plain
 from grader.pack.problem import Problem
 from grader.pack.types import Tolerance, coarsest_rounding
 
@@ -113,7 +113,8 @@ def same_failure(prepared: PreparedCase, mark: CaseVerdict, other: CaseVerdict) 
         return True
     if mark.outputs is None or other.outputs is None:
         return mark.outputs is other.outputs and (
-            mark.kind != "wrong-shape" or _same_misshapen(plain(mark.actual), plain(other.actual))
+            mark.kind != "wrong-shape"
+            or leaves_agree(_same_misshapen, plain(mark.actual), plain(other.actual))
         )
     if not prepared.compares_values:  # what the check found is all that there is to go by
         found = mark.kind, mark.named
@@ -138,11 +139,6 @@ def _close(ours: Any, theirs: Any, tolerance: Tolerance) -> Any:
 def _same_misshapen(ours: Any, theirs: Any) -> bool:
     if type(ours) is not type(theirs):
         return False
-    if isinstance(ours, dict):
-        same_keys = ours.keys() == theirs.keys()
-        return same_keys and all(_same_misshapen(ours[key], theirs[key]) for key in ours)
-    if isinstance(ours, list | tuple):
-        return len(ours) == len(theirs) and all(map(_same_misshapen, ours, theirs))
     if np.shape(ours) != np.shape(theirs):
         return False
     are_floats = np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"

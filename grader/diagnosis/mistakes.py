@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
-from grader.diagnosis import matching, resemblance
+from grader.diagnosis import matching, patterns
 from grader.diagnosis.pairs import Pairs
-from grader.diagnosis.runs import Budget, OverBudget, Runs
+from grader.diagnosis.runs import Budget, OverBudget, WrongSolutionRuns
 from grader.grading.marking import CaseVerdict
 from grader.grading.suite import Suite
 from grader.model.errors import PackError
@@ -40,7 +40,7 @@ class Mistakes:
             or max(prepared.input_size, size(prepared.case.expected)) <= _LARGE
         ]
         self._cases = [suite.cases[index] for index in self._compared]
-        self._runs = Runs(suite, self._cases)
+        self._runs = WrongSolutionRuns(suite, self._cases)
         self._pairs = Pairs(suite, self._cases, self._runs)
 
     @cached_property
@@ -91,7 +91,7 @@ class Mistakes:
         best = matching.best(fits)
         named = best[:1] if len({form.mistake for form in best}) == 1 else []
         if self._problem.compares_values and 1 not in fits.values():
-            if not named and (alike := resemblance.name(self._all_cases, all_marks)):
+            if not named and (alike := patterns.name(self._all_cases, all_marks)):
                 return [alike]
             # Nobody has proved that a pair runs to its end, so a fault here is not the pack's.
             with suppress(OverBudget, PackError):

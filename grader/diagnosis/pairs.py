@@ -10,7 +10,7 @@ from functools import cache
 from itertools import combinations
 
 from grader.diagnosis import matching
-from grader.diagnosis.runs import Budget, Runs
+from grader.diagnosis.runs import Budget, WrongSolutionRuns
 from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.grading.suite import Suite
 from grader.pack.mistakes import WrongSolution, combined
@@ -34,10 +34,12 @@ class _Profile:
 
 
 class Pairs:
-    def __init__(self, suite: Suite, cases: Sequence[PreparedCase], singles: Runs) -> None:
+    def __init__(
+        self, suite: Suite, cases: Sequence[PreparedCase], singles: WrongSolutionRuns
+    ) -> None:
         self._cases = cases
         self._singles = singles
-        self._runs = Runs(suite, cases, most_faults=_MOST_FAULTS, most_kept=_MOST_KEPT)
+        self._runs = WrongSolutionRuns(suite, cases, most_faults=_MOST_FAULTS, most_kept=_MOST_KEPT)
         self._combined = cache(combined)
 
     def name(

@@ -4,8 +4,7 @@ import math
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
+from functools import cache
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from grader.model.errors import PackError
 from grader.pack.mistakes import WrongSolution
 from grader.runner.calls import Batch
 from grader.runner.launch import CORES
-from grader.runner.link import Stopped
-from grader.runner.session import Session
-from grader.runner.wire import Frame
 
 _CHILDREN_AT_ONCE = min(CORES, 4)
 _LEAST_SECONDS = 0.5  # of CPU for one form, and this many times the reference's on top:
@@ -44,7 +40,7 @@ class Budget:
             raise OverBudget
 
 
-class Runs:
+class WrongSolutionRuns:
     def __init__(
         self,
         suite: Suite,
@@ -57,7 +53,7 @@ class Runs:
         self._loaded = suite.loaded
         self._cases = cases
         seconds = _LEAST_SECONDS + _TIMES_THE_REFERENCE * suite.loaded.reference_seconds
-        self._limits = replace(problem.limits, cpu_seconds=min(seconds, problem.limits.cpu_seconds))
+        self._seconds = min(seconds, problem.limits.cpu_seconds)
         self._most_faults = most_faults
         self._most_kept = most_kept
         self._kept: dict[WrongSolution, Verdicts] = {}
@@ -70,11 +66,9 @@ class Runs:
         budget.spend(wanted)
         known = {form: self._kept.setdefault(form, {}) for form in wanted}
         if self._missing(wanted, known):
-            with self._running, ThreadPoolExecutor(_CHILDREN_AT_ONCE) as threads:
-                while missing := list(self._missing(wanted, known).items()):
-                    count = min(_CHILDREN_AT_ONCE, len(missing))
-                    shares = (dict(missing[start::count]) for start in range(count))
-                    list(threads.map(partial(self._run_share, known), shares))
+            with self._running:
+                while missing := self._missing(wanted, known):
+                    self._run_all(missing, known)
                 if sum(map(len, list(self._kept.values()))) > self._most_kept:
                     self._kept = dict(known)
         return {f: has for f, has in known.items() if has.keys() >= set(wanted[f])}
@@ -90,33 +84,32 @@ class Runs:
             raise faults[0].with_traceback(None)
         return {form: indices for form, indices in missing.items() if form not in self._faults}
 
-    def _run_share(self, known: dict[WrongSolution, Verdicts], share: Wanted) -> None:
-        """In one child, which the first fault ends."""
-        batches: dict[tuple[int, ...], Batch] = {}
-        current, keep = next(iter(share)), self._most_kept == math.inf
+    def _run_all(self, missing: Wanted, known: dict[WrongSolution, Verdicts]) -> None:
+        """Run forms in a few children at once, until all are done or a new fault turns up."""
+        faults_before = len(self._faults)
 
-        def work(session: Session) -> None:
-            nonlocal current
-            for form, indices in share.items():
-                current = form
-                if (key := tuple(indices)) not in batches:
-                    batches[key] = self._loaded.batch([self._cases[index] for index in key])
-                replies = self._replies(session, form, batches[key])
-                for index, reply in zip(key, replies, strict=True):
-                    known[form][index] = self._cases[index].mark_reply(reply, keep=keep)
+        @cache
+        def batch_of(indices: tuple[int, ...]) -> Batch:
+            return self._loaded.batch([self._cases[index] for index in indices])
 
+        def run(form: WrongSolution) -> None:
+            if len(self._faults) == faults_before:
+                known[form] |= self._run(form, missing[form], batch_of(tuple(missing[form])))
+
+        with ThreadPoolExecutor(_CHILDREN_AT_ONCE) as threads:
+            list(threads.map(run, missing))
+
+    def _run(self, form: WrongSolution, indices: Sequence[int], batch: Batch) -> Verdicts:
+        """Return the form's verdicts on these cases, or none if it does not run to the end."""
+        program = self._loaded.oracle.program(form.file, form.text)
         try:
-            with np.errstate(all="ignore"):
-                self._loaded.oracle.runner.run_pack_code(work, self._series)
+            execution = program.run(batch, cpu_seconds=self._seconds, series=self._series)
         except PackError as fault:
-            self._faults[current] = fault
-
-    def _replies(self, session: Session, form: WrongSolution, batch: Batch) -> list[Frame]:
-        try:
-            self._loaded.oracle.load_solution(session, form.file, self._limits, form.text)
-        except PackError as fault:
-            raise form.error(self._problem, "cannot be loaded", fault.in_full()) from None
-        try:
-            return list(session.replies(batch))
-        except Stopped as stop:
-            raise form.error(self._problem, "does not finish", str(stop)) from None
+            self._faults[form] = form.error(self._problem, "cannot be loaded", fault.in_full())
+            return {}
+        if stop := execution.stopped:
+            self._faults[form] = form.error(self._problem, "does not finish", str(stop))
+            return {}
+        with np.errstate(all="ignore"):
+            replies = zip(indices, execution.replies, strict=True)
+            return {index: self._cases[index].mark_reply(reply) for index, reply in replies}

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from grader.drawing.plans import Plan, Slot
-from grader.drawing.styles import Shape, is_axis, one_of, styles_for
-from grader.drawing.subject import Refusal, Subject
-from grader.drawing.suiting import Styles, nothing_fits, suited
+from grader.drawing.context import DrawingContext, Refusal
+from grader.drawing.distributions import Shape, distributions_for, is_axis, one_of
+from grader.drawing.plans import CasePlan, Slot
+from grader.drawing.strategy_search import Strategy, find_strategy, nothing_fits
 from grader.generating import Case, Inputs
 from grader.pack.arguments import Argument
 from grader.pack.sizes import Misfit, Sizes, counts, numbered, shape_of
@@ -28,7 +28,7 @@ _KEYS = "abcdefghijklmnopqrstuvwxyz"
 
 
 class Drawer:
-    def __init__(self, subject: Subject, overrides: Mapping[str, Override]) -> None:
+    def __init__(self, subject: DrawingContext, overrides: Mapping[str, Override]) -> None:
         self._subject = subject
         problem = subject.problem
         self._arguments = [each for each in problem.arguments if not each.is_drawn]
@@ -55,9 +55,11 @@ class Drawer:
             (name, getattr(each, "__code__", None) or repr(each))
             for name, each in overrides.items()
         ]
-        self._styles = suited((subject.version, *told), list(self._slots.values()), self._refusal)
+        self._styles = find_strategy(
+            (subject.version, *told), list(self._slots.values()), self._refusal
+        )
 
-    def cases(self, plans: Iterable[Plan], rng: Generator) -> Iterator[Case]:
+    def cases(self, plans: Iterable[CasePlan], rng: Generator) -> Iterator[Case]:
         """A plan that no accepted input fits gives no case, nor does one of an undeclared group."""
         seen: set[str] = set()
         refusal = None
@@ -91,20 +93,20 @@ class Drawer:
             return Slot(name, argument, kind, dims, [one_of((1, 2, 3))], (1, 2, 3))
         sizes = [each for each in self.names if not each.startswith("...")]
         default = argument.default if name == argument.name else None
-        styles = styles_for(kind, dims is not None, name, default, sizes)
+        styles = distributions_for(kind, dims is not None, name, default, sizes)
         is_one_axis = kind == "int" and name == argument.name and is_axis(name)
         return Slot(name, argument, kind, dims, styles, _AXES if is_one_axis else ())
 
-    def _refusal(self, plan: Plan, styles: Styles, rng: Generator) -> Refusal | None:
+    def _refusal(self, plan: CasePlan, styles: Strategy, rng: Generator) -> Refusal | None:
         inputs = self._draw(plan, styles, rng)
         if inputs is None:
             return Refusal(-1, "no sizes fit the types")
         return self._subject.refusal(inputs, must_be_steady=False)
 
     def _draw(
-        self, plan: Plan, styles: Styles, rng: Generator, *, is_free: bool = False
+        self, plan: CasePlan, styles: Strategy, rng: Generator, *, is_free: bool = False
     ) -> Inputs | None:
-        """is_free: the plan's scale has not suited the rules, so any small sizes will do."""
+        """is_free: the plan's scale has not find_strategy the rules, so any small sizes will do."""
         changed = {slot.argument.name for slot in plan.changes}
         # A stream for each, so that two trials that differ in one style are otherwise alike.
         streams = dict(zip(self._slots.values(), rng.spawn(len(self._slots)), strict=True))
@@ -161,7 +163,7 @@ class Drawer:
             inputs[slot.name] = np.where(is_twin, source, array)
         return inputs
 
-    def _sizes(self, plan: Plan, rng: Generator, is_free: bool) -> Sizes:
+    def _sizes(self, plan: CasePlan, rng: Generator, is_free: bool) -> Sizes:
         count = len(self.names)
         if plan.scale == "large":
             lengths = rng.integers(6, 12 if is_free else 48, count)

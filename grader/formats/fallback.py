@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from grader.formats.terminal import inert
+from grader.formats.escaping import inert
 from grader.model.report import Report
 
 P = ParamSpec("P")

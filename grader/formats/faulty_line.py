@@ -7,7 +7,7 @@ from difflib import ndiff
 from rich.cells import cell_len
 from rich.text import Text
 
-from grader.formats.terminal import one_line
+from grader.formats.escaping import one_line
 from grader.model.report import Location, Replacement
 
 _MARGIN = " " * 6

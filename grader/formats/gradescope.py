@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from grader.formats import text
+from grader.formats.escaping import one_line
 from grader.formats.fallback import or_bare
 from grader.formats.parts import Part, bounded_json, earned, judge_errors, rounded, titled_parts
-from grader.formats.terminal import one_line
 from grader.model.report import Report, Verdict
 
 _Test = dict[str, Any]

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from grader.formats.values import MISSING, before, dig, written
+from grader.formats.values import Place, before, dig, is_single, written, wrong_places
 from grader.model.report import Evidence
-from grader.model.values import Path, described, is_literal, spell
+from grader.model.values import described, is_literal, spell
 
 _MOST_ROWS = 8
 _MOST_COLUMNS = 6
@@ -16,15 +16,13 @@ _MOST_SLICES = 3
 _LEAST_DIGITS = 6
 _LONGEST_TEXT = 200
 
-Place = tuple[int, ...]
-
 
 class Entry(NamedTuple):
     text: str
     is_wrong: bool
 
 
-class Row(NamedTuple):
+class GridRow(NamedTuple):
     label: str
     entries: list[Entry | None]  # None: columns left out
 
@@ -33,7 +31,7 @@ class Row(NamedTuple):
 class Grid:
     role: str  # yours, expected or before
     columns: list[str | None]  # no labels for a single value
-    rows: list[Row | None]  # None: rows left out
+    rows: list[GridRow | None]  # None: rows left out
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class First(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputComparison:
     name: str
     shape: Place
     wrong: int
@@ -64,10 +62,10 @@ class Output:
         return math.prod(self.shape)
 
 
-def compared(evidence: Evidence) -> list[Output]:
+def compared(evidence: Evidence) -> list[OutputComparison]:
     """Each output that has wrong cells, unless it was too large for the report to hold."""
     outputs = []
-    for path, wrong in _wrong_places(evidence).items():
+    for path, wrong in wrong_places(evidence).items():
         values = {
             "yours": dig(evidence.actual, path),
             "expected": dig(evidence.expected, path),
@@ -83,7 +81,7 @@ def compared(evidence: Evidence) -> list[Output]:
 
 def parts(evidence: Evidence) -> dict[str, bool]:
     """Whether each part of a nested result is right, the wrong ones first."""
-    wrong = _wrong_places(evidence)
+    wrong = wrong_places(evidence)
     if not wrong:  # the result is right, or has another form
         return {}
     holders = {path[:end] for path in wrong for end in range(len(path))}
@@ -98,36 +96,16 @@ def parts(evidence: Evidence) -> dict[str, bool]:
     return {spell(path): is_right for path, is_right in found.items()}
 
 
-def _wrong_places(evidence: Evidence) -> dict[Path, set[Place]]:
-    cells: dict[Path, set[Place]] = {}
-    for output in evidence.wrong:
-        path, places = tuple(output["path"]), [tuple(place) for place in output["cells"]]
-        # A list of numbers is compared item by item, but reads best as one grid.
-        if path and places == [()] and _is_flat(dig(evidence.expected, path[:-1])):
-            path, places = path[:-1], [(path[-1],)]
-        cells.setdefault(path, set()).update(places)
-    return cells
-
-
-def _is_flat(data: Any) -> bool:
-    return isinstance(data, list) and all(map(_is_single, data))
-
-
-def _is_single(data: Any) -> bool:
-    inner = data["literal"] if is_literal(data) else data
-    return inner is not MISSING and not isinstance(inner, list | dict)
-
-
 def shape_of(data: Any) -> Place | None:
     """None for what is no rectangle of single values."""
     if not isinstance(data, list):
-        return () if _is_single(data) else None
+        return () if is_single(data) else None
     inner = {shape_of(item) for item in data}
     shape = inner.pop() if len(inner) == 1 else None
     return None if shape is None else (len(data), *shape)
 
 
-def _output(name: str, values: dict[str, Any], shape: Place, wrong: set[Place]) -> Output:
+def _output(name: str, values: dict[str, Any], shape: Place, wrong: set[Place]) -> OutputComparison:
     depth = max(len(shape) - 2, 0)
     leads = sorted({place[:depth] for place in wrong})
     slices = [
@@ -145,7 +123,7 @@ def _output(name: str, values: dict[str, Any], shape: Place, wrong: set[Place]) 
     pair = [dig(values[role], place) for role in ("yours", "expected")]
     digits = _digits(pair, _digits_to_tell_apart(*pair))
     first = First(f"{name}[{_label(place)}]" if place else name, *(_text(x, digits) for x in pair))
-    return Output(name, shape, len(wrong), first, slices, len(leads[_MOST_SLICES:]))
+    return OutputComparison(name, shape, len(wrong), first, slices, len(leads[_MOST_SLICES:]))
 
 
 def _grids(values: dict[str, Any], shape: Place, wrong: set[Place]) -> list[Grid]:
@@ -166,8 +144,8 @@ def _grids(values: dict[str, Any], shape: Place, wrong: set[Place]) -> list[Grid
         def entry(place: Place) -> Entry:
             return Entry(_text(dig(data, place), digits), place in wrong)
 
-        def row(at: Place) -> Row:
-            return Row(_label(at), [None if c is None else entry(at + c) for c in columns])
+        def row(at: Place) -> GridRow:
+            return GridRow(_label(at), [None if c is None else entry(at + c) for c in columns])
 
         labels = [None if c is None else _label(c) for c in columns] if len(shape) > 1 else []
         return Grid(role, labels, [None if at is None else row(at) for at in rows])

@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from grader.formats import grids
+from grader.formats.escaping import inert
 from grader.formats.fallback import or_bare
-from grader.formats.terminal import inert
 from grader.formats.values import written
 from grader.model.report import Report
 from grader.model.values import described, is_literal

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.formats import text
+from grader.formats.escaping import inert, one_line
 from grader.formats.fallback import or_bare
 from grader.formats.parts import NOT_GRADED, Part, parts
-from grader.formats.terminal import inert, one_line
 from grader.model.report import Report, Verdict
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from grader.formats import text
+from grader.formats.escaping import inert, one_line
 from grader.formats.fallback import or_bare
 from grader.formats.parts import NOT_GRADED, bounded_json, judge_errors, titled_parts
-from grader.formats.terminal import inert, one_line
 from grader.model.report import Report, Verdict
 
 

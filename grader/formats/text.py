@@ -7,9 +7,9 @@ from itertools import islice
 from rich.text import Text
 
 from grader.formats import faulty_line
+from grader.formats.escaping import inert, one_line
 from grader.formats.fallback import or_bare
-from grader.formats.terminal import inert, one_line
-from grader.formats.values import MISSING, Cell, written, wrong_cells
+from grader.formats.values import MISSING, WrongCell, written, wrong_cells
 from grader.grading.compare import tell_apart
 from grader.model.report import CaseResult, Evidence, Location, Report, Skipped, Verdict
 from grader.model.values import spell
@@ -204,7 +204,7 @@ class _Page:
                 self.add(f"and {len(lines) - len(shown)} more lines", "dim", indent)
 
 
-def _columns(cell: Cell) -> tuple[str, str, str, str]:
+def _columns(cell: WrongCell) -> tuple[str, str, str, str]:
     place = spell(cell.path) + (f"[{', '.join(map(str, cell.place))}]" if cell.place else "")
     if isinstance(cell.expected, float) and isinstance(cell.actual, float):
         expected, actual = tell_apart(cell.expected, cell.actual)

@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grader.model.report import Evidence
-from grader.model.values import described, is_literal
+from grader.model.values import Path, described, unwrapped
 
 MISSING: Any = object()
+Place = tuple[int, ...]  # an index into an array
 
 
-class Cell(NamedTuple):
-    path: tuple[str | int, ...]
-    place: tuple[int, ...]
+class WrongCell(NamedTuple):
+    path: Path
+    place: Place
     before: Any  # MISSING unless the output has an argument's name
     expected: Any
     actual: Any
@@ -22,7 +23,7 @@ def dig(data: Any, steps: Sequence[str | int]) -> Any:
     for step in steps:
         if described(data) is not None:
             return MISSING
-        data = data["literal"] if is_literal(data) else data
+        data = unwrapped(data)
         if isinstance(data, dict):
             data = data.get(step, MISSING)
         elif isinstance(data, list) and isinstance(step, int) and step < len(data):
@@ -37,21 +38,39 @@ def before(evidence: Evidence, path: Sequence[str | int]) -> Any:
     return dig(evidence.input.get(path[0], MISSING), path[1:]) if path else MISSING
 
 
-def wrong_cells(evidence: Evidence) -> Iterator[Cell]:
+def wrong_places(evidence: Evidence) -> dict[Path, set[Place]]:
+    """Return the indices of the wrong values, for each output that has some."""
+    cells: dict[Path, set[Place]] = {}
     for output in evidence.wrong:
-        path = tuple(output["path"])
-        for place in output["cells"]:
+        path, places = tuple(output["path"]), [tuple(place) for place in output["cells"]]
+        # A list of numbers is compared item by item, but reads best as one vector.
+        holder = dig(evidence.expected, path[:-1])
+        if path and places == [()] and isinstance(holder, list) and all(map(is_single, holder)):
+            path, places = path[:-1], [(path[-1],)]
+        cells.setdefault(path, set()).update(places)
+    return cells
+
+
+def wrong_cells(evidence: Evidence) -> Iterator[WrongCell]:
+    """Yield each wrong value that the report holds, in order."""
+    for path, places in wrong_places(evidence).items():
+        for place in sorted(places):
             steps = [*path, *place]
             expected, actual = dig(evidence.expected, steps), dig(evidence.actual, steps)
             if expected is not MISSING and actual is not MISSING:
-                yield Cell(path, tuple(place), dig(before(evidence, path), place), expected, actual)
+                yield WrongCell(path, place, dig(before(evidence, path), place), expected, actual)
+
+
+def is_single(data: Any) -> bool:
+    """Say whether this is one number or string, and not a collection or something left out."""
+    return data is not MISSING and not isinstance(unwrapped(data), list | dict)
 
 
 def written(data: Any, digits: int | None = None) -> str:
     """A value as one would type it, with every digit unless told otherwise."""
     if (words := described(data)) is not None:
         return words
-    data = data["literal"] if is_literal(data) else data
+    data = unwrapped(data)
     if isinstance(data, list):
         return f"[{', '.join(written(item, digits) for item in data)}]"
     if isinstance(data, dict):

@@ -33,7 +33,7 @@ class Mismatch(Exception):
 
 
 @dataclass(slots=True)
-class Output:
+class ExpectedOutput:
     """One array or scalar of the expected result."""
 
     path: Path
@@ -155,15 +155,15 @@ def _pair(declared: Type, expected: Any, actual: Value, path: Path, leaves: list
 
 def _output(
     path: Path, declared: ArrayType | ScalarType, value: Value, auto: dict[str, float]
-) -> Output:
+) -> ExpectedOutput:
     expected = _numbers(path, declared, value)
     if expected.dtype.kind != "f":
-        return Output(path, expected, None, None)
+        return ExpectedOutput(path, expected, None, None)
     expected = expected.astype(np.float64, copy=False)
     tolerance = declared.tolerance
     if tolerance.is_auto and spell(path) in auto:
         tolerance = Tolerance(auto[spell(path)], 0, is_auto=True)
-    return Output(path, expected, tolerance, allowed_error(expected, tolerance))
+    return ExpectedOutput(path, expected, tolerance, allowed_error(expected, tolerance))
 
 
 def allowed_error(expected: NDArray[Any], tolerance: Tolerance) -> NDArray[Any]:

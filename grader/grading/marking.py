@@ -2,14 +2,14 @@
 
 import copy
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from grader.grading import seeds
-from grader.grading.checks import Outputs, Subject, checks_for
+from grader.grading.checks import CheckContext, Finding, Outputs, checks_for
 from grader.grading.compare import Expectation, Mismatch
 from grader.model import faults
 from grader.model.errors import PackError
@@ -27,17 +27,18 @@ from grader.runner.calls import (
     Returned,
     decode_outcome,
     garbled_if_bad,
-    room_for,
+    reply_limit_for,
 )
 from grader.runner.wire import Frame
 
 MOST_SHOWN = 400  # items of one value in a report
-# A class gives few different answers to a small case, so the latest keep their verdicts.
-_SMALL_REPLY_BYTES = 2048
-_REPLIES_KEPT = 32
+# A class gives few different answers to a small case, so each case remembers its verdicts on the
+# latest replies. The size of a reply and their number are both bounded, to bound the memory.
+_LARGEST_CACHED_BYTES = 2048
+_REPLIES_CACHED = 64
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class CaseVerdict:
     """With what the checks found: see `checks.Finding`."""
 
@@ -51,7 +52,6 @@ class CaseVerdict:
     named: str | None = None
     fault: PackError | None = None
     offence: Location | None = None  # where it broke the rule that `kind` names
-    answered: str | None = None  # kept here by `PreparedCase.evidence`
 
     @property
     def failed(self) -> bool:
@@ -70,15 +70,14 @@ class PreparedCase:
         self._calls = problem.groups[case.group].draws if problem.random else 0
         self.call: Request = (
             problem.positional(case.input),
-            room_for(case.expected, self._calls or 1),
+            reply_limit_for(case.expected, self._calls or 1),
         )
         if problem.random:
             self.call = (*self.call[:2], seeds.repeats(problem, case, None))
         self.input_size = size(case.input)
         self._problem = problem
-        self._checks = checks_for(Subject(problem, rules, case, self.expectation))
-        self._kept: dict[Frame, CaseVerdict] = {}
-        self._mark_recent = lru_cache(_REPLIES_KEPT)(self._mark_anew)
+        self._checks = checks_for(CheckContext(problem, rules, case, self.expectation))
+        self._mark_cached = lru_cache(_REPLIES_CACHED)(self._mark_anew)
 
     def seeded(self, judge_seed: int) -> Self:
         """It shares the verdicts that are kept, which depend on the reply alone."""
@@ -88,14 +87,10 @@ class PreparedCase:
         twin.call = (*self.call[:2], seeds.repeats(self._problem, self.case, judge_seed))
         return twin
 
-    def mark_reply(self, reply: Frame, *, keep: bool = False) -> CaseVerdict:
-        """Raises `Stopped` if the reply is garbled. `keep` is for one that will come again."""
-        if len(reply) > _SMALL_REPLY_BYTES:
-            return self._mark_anew(reply)
-        marked = self._kept.get(reply) or self._mark_recent(reply)
-        if keep:
-            self._kept[reply] = marked
-        return marked
+    def mark_reply(self, reply: Frame) -> CaseVerdict:
+        """Return the verdict on a child's reply. Raises `Stopped` if the reply is garbled."""
+        is_small = len(reply) <= _LARGEST_CACHED_BYTES
+        return self._mark_cached(reply) if is_small else self._mark_anew(reply)
 
     def _mark_anew(self, reply: Frame) -> CaseVerdict:
         outcome = decode_outcome(reply, self.call[1])
@@ -119,27 +114,32 @@ class PreparedCase:
                 return marked
             worst = max(worst, marked.error or 0)
         marked = self._mark_result(outcome)
-        marked.error = worst or marked.error
-        return marked
+        return replace(marked, error=worst) if worst else marked
 
     def _mark_result(self, outcome: Returned) -> CaseVerdict:
         try:
             outputs = self._aligned(outcome.value)
         except Mismatch as wrong:
             return CaseVerdict(Verdict.WA, str(wrong), wrong.kind, str(wrong), actual=outcome.value)
-        marked = CaseVerdict(Verdict.AC, actual=outcome.value, outputs=outputs)
+        failure, error, named, fault = Finding(), None, None, None
         for check in self._checks:
             if found := check(outcome, outputs):
-                if found.message and not marked.failed:
-                    marked.verdict, marked.message = Verdict.WA, found.message
-                    marked.kind, marked.signature = found.kind, found.signature
-                if found.error is not None:
-                    marked.error = found.error
-                marked.named = marked.named or found.named
-                marked.fault = marked.fault or found.fault
-                if marked.failed and not self.compares_values:
-                    break  # so that a check which alone decides never meets a NaN
-        return marked
+                failure = found if found.message and not failure.message else failure
+                error = error if found.error is None else found.error
+                named, fault = named or found.named, fault or found.fault
+                if failure.message and not self.compares_values:
+                    break  # A check that alone decides must never meet a NaN.
+        return CaseVerdict(
+            Verdict.WA if failure.message else Verdict.AC,
+            failure.message,
+            failure.kind,
+            failure.signature,
+            error=error,
+            actual=outcome.value,
+            outputs=outputs,
+            named=named,
+            fault=fault,
+        )
 
     def _aligned(self, actual: Value) -> Outputs:
         """Raises `Mismatch`."""
@@ -159,12 +159,8 @@ class PreparedCase:
             raise Mismatch("wrong-shape", f"{error}. {error.sizes}".strip()) from None
 
     def evidence(self, marked: CaseVerdict, printed: str) -> Evidence:
-        if marked.answered is None:
-            actual = to_json(marked.actual, MOST_SHOWN)
-            marked.answered = json.dumps([actual, self._wrong_cells(marked)])
-        return Evidence(
-            self._asked, marked.answered, printed, self.input_size, not self.compares_values
-        )
+        answered = json.dumps([to_json(marked.actual, MOST_SHOWN), self._wrong_cells(marked)])
+        return Evidence(self._asked, answered, printed, self.input_size, not self.compares_values)
 
     @cached_property
     def _asked(self) -> str:

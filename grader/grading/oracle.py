@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from hashlib import sha256
+from typing import Any, Literal, NamedTuple
 
-from grader.grading import rounding, seeds
+from grader.grading import auto_tolerance, seeds
 from grader.grading.checks.draws import varies
 from grader.grading.compare import Expectation, Mismatch
-from grader.grading.subject import describe
+from grader.grading.pack_code import PackProgram
 from grader.loader.layout import lay_out
+from grader.loader.setup import BuiltInDriver, Setup
 from grader.model.errors import PackError
 from grader.model.report import Adjustment
 from grader.model.submission import CODE_BYTES, File, Submission
@@ -24,11 +26,9 @@ from grader.pack.forbid import fingerprints
 from grader.pack.problem import Limits, PackFile, Problem
 from grader.pack.rules import Rules
 from grader.pack.types import coarsest_rounding
-from grader.runner.calls import Batch, Outcome, Raised, Request, Returned
+from grader.runner.calls import Batch, Raised, Request
+from grader.runner.errors import Stopped
 from grader.runner.interface import Runner
-from grader.runner.link import Stopped
-from grader.runner.session import Session
-from grader.runner.setup import BuiltInDriver, Setup
 from grader.runner.wire import UNBOUNDED
 
 Draw = Literal["stored", "fresh"]
@@ -75,12 +75,11 @@ class Oracle:
             return Submission.of(text, name)
         return Submission(self._solved_modules | {place: File.of(name, text)}, answer=place)
 
-    def load_solution(
-        self, session: Session, file: PackFile, limits: Limits, text: str | None = None
-    ) -> None:
-        """`text` stands in for the file's own."""
+    def program(self, file: PackFile, text: str | None = None) -> PackProgram:
+        """Return one of the pack's solutions, ready to run. `text` stands in for the file's own."""
         text = file.text() if text is None else text
-        load_pack_file(session, file, self.setup(self.solution(file.name, text), limits), text)
+        setup = self.setup(self.solution(file.name, text), self._problem.limits)
+        return PackProgram(self.runner, file, setup, text)
 
     def draw(self, which: Draw, seed: int, series: object = None) -> list[Case]:
         """The inputs that the generator's function `which` yields, within the constraints.
@@ -91,19 +90,15 @@ class Oracle:
         setup = Setup(
             [which],
             _GENERATOR_LIMITS,
-            BuiltInDriver("generator", {"most": _MOST_CASES + 1, "subject": describe(problem)}),
+            BuiltInDriver("generator", {"most": _MOST_CASES + 1, "context": _described(problem)}),
             {"rules": problem.rules.as_file()} if problem.rules.exists() else {},
             lay_out(replace(problem, module=None), Submission.of("", "_generate.py")),
         )
         # The two functions never share a stream, whatever the seeds.
-        call: list[Value] = [which, [seed, int(which == "fresh")]]
-
-        def generate(session: Session) -> Value:
-            load_pack_file(session, file, setup)
-            outcomes = session.run(Batch.pack([(call, UNBOUNDED)], watch_inputs=False))
-            return _returned(outcomes, file, f"{which}() failed", f"With the seed {seed}").value
-
-        yielded = self.runner.run_pack_code(generate, series)
+        program = PackProgram(self.runner, file, setup)
+        outcomes = program.call([which, [seed, int(which == "fresh")]], series=series)
+        when = f"With the seed {seed}: "
+        yielded = program.next_returned(outcomes, f"{which}() failed", when).value
         if isinstance(yielded, list) and len(yielded) > _MOST_CASES:
             raise file.error(f"{which}() yields more than {_MOST_CASES:,} cases")
         return list(self._cases(yielded if isinstance(yielded, list) else [yielded], which, seed))
@@ -114,21 +109,15 @@ class Oracle:
 
     def timed_answers(self, cases: Sequence[Case]) -> Answers:
         """Without their tolerances. Where those are "auto", the reference runs in float64."""
-        problem, file = self._problem, self._problem.reference
-
-        def work(session: Session) -> Answers:
-            outcomes = self._outcomes(session, file, cases, is_wide=bool(problem.epsilon))
-            results = (_returned(outcomes, file, "failed on a case", f"On {c.name}") for c in cases)
-            answered = [
-                replace(
-                    _answered(problem, case, result.value),
-                    varies=not problem.compares_values and varies(result.draws),
-                )
-                for case, result in zip(cases, results, strict=True)
-            ]
-            return Answers(answered, session.link.used.cpu_seconds)
-
-        return self.runner.run_pack_code(work)
+        problem = self._problem
+        program = self._for_answers(problem.reference, is_wide=bool(problem.epsilon))
+        execution = program.run(self._batch(cases, is_wide=bool(problem.epsilon)))
+        outcomes, answered = execution.outcomes(), []
+        for case in cases:
+            result = program.next_returned(outcomes, "failed on a case", f"On {case.name}: ")
+            does_vary = not problem.compares_values and varies(result.draws)
+            answered.append(replace(_answered(problem, case, result.value), varies=does_vary))
+        return Answers(answered, execution.cpu_seconds)
 
     def with_tolerances(self, answered: list[Case]) -> list[Case]:
         """Where the tolerance is "auto", measure it on every right solution."""
@@ -138,7 +127,7 @@ class Oracle:
         near = [
             (index, replace(case, input=inputs))
             for index, case in enumerate(answered)
-            for inputs in rounding.neighbours(case.input, epsilon)
+            for inputs in auto_tolerance.neighbours(case.input, epsilon)
             if not self._rules.broken_constraint(inputs)
         ]
         trials = list(enumerate(answered))
@@ -149,35 +138,37 @@ class Oracle:
         files = (problem.reference, *problem.solutions("accepted"))
         results = [self._results(file, [c for _, c in trials], is_wide=False) for file in files]
         expectations = [(i, Expectation(problem.result, case.expected)) for i, case in trials]
-        allowed = rounding.tolerances(expectations, results, epsilon)
+        allowed = auto_tolerance.tolerances(expectations, results, epsilon)
         return [replace(case, tolerance=allowed[index]) for index, case in enumerate(answered)]
 
     def _results(self, file: PackFile, cases: Sequence[Case], *, is_wide: bool) -> list[Value]:
         """None where it raises, and fewer if it is stopped: `verify` is where that is a fault."""
-
-        def work(session: Session) -> list[Value]:
-            results: list[Value] = []
+        results: list[Value] = []
+        if cases:
+            program = self._for_answers(file, is_wide=is_wide)
             with suppress(Stopped):
-                for outcome in self._outcomes(session, file, cases, is_wide=is_wide):
+                for outcome in program.run(self._batch(cases, is_wide=is_wide)).outcomes():
                     results.append(None if isinstance(outcome, Raised) else outcome.value)
-            return results
+        return results
 
-        return self.runner.run_pack_code(work) if cases else []
+    def _for_answers(self, file: PackFile, *, is_wide: bool) -> PackProgram:
+        """Return a solution as it is run to find expected values. is_wide: run it in float64."""
+        program = self.program(file)
+        setup = replace(program.setup, default_dtype="float64") if is_wide else program.setup
+        if self._problem.epsilon:  # float64 and the nearby inputs take more than a submission may.
+            limits = setup.limits
+            setup = replace(setup, limits=Limits(4 * limits.cpu_seconds, 4 * limits.memory_mib))
+        return replace(program, setup=setup)
 
-    def _outcomes(
-        self, session: Session, file: PackFile, cases: Sequence[Case], *, is_wide: bool
-    ) -> Iterator[Outcome]:
-        problem, limits = self._problem, self._problem.limits
-        if problem.epsilon:  # float64 and the neighbours take more than a submission may
-            limits = Limits(4 * limits.cpu_seconds, 4 * limits.memory_mib)
-        setup = self.setup(self.solution(file.name, file.text()), limits)
-        load_pack_file(session, file, replace(setup, default_dtype="float64") if is_wide else setup)
-        inputs = (rounding.widened(case.input) if is_wide else case.input for case in cases)
+    def _batch(self, cases: Sequence[Case], *, is_wide: bool) -> Batch:
+        """Return the calls for cases that have no answers yet. is_wide: pass floats as float64."""
+        problem = self._problem
+        inputs = (auto_tolerance.widened(case.input) if is_wide else case.input for case in cases)
         calls: list[Request] = [(problem.positional(each), UNBOUNDED) for each in inputs]
         if problem.random:
             repeats = (seeds.repeats(problem, case, None) for case in cases)
             calls = [(*call[:2], each) for call, each in zip(calls, repeats, strict=True)]
-        return session.run(Batch.pack(calls, watch_inputs=False))
+        return Batch.pack(calls, watch_inputs=False)
 
     def _cases(self, yielded: list[Value], which: Draw, seed: int) -> Iterator[Case]:
         problem, file = self._problem, self._problem.generator
@@ -224,15 +215,19 @@ class Oracle:
         return {place: File.of(place, text) for place, text in texts.items()}
 
 
-def load_pack_file(session: Session, file: PackFile, setup: Setup, text: str | None = None) -> None:
-    try:
-        session.read(file.as_file() if text is None else File.of(file.name, text), setup.limits)
-    except Stopped as stop:
-        raise file.error(str(stop).removeprefix(f"{file.name}, ")) from None
-    try:
-        session.load(setup)
-    except Stopped as stop:
-        raise file.error("cannot be loaded", str(stop)) from None
+def _described(problem: Problem) -> dict[str, Any]:
+    """Return what a generator's child needs to make its `DrawingContext`, as JSON.
+
+    A confined child cannot read the pack, so the texts of the files are sent to it.
+    """
+    stands_alone = problem.reference.exists() and not (problem.skeleton or problem.driver.exists())
+    files = (problem.manifest, problem.generator, problem.rules, problem.reference)
+    return {
+        "version": sha256(repr([f.exists() and f.text() for f in files]).encode()).hexdigest(),
+        "manifest": problem.manifest.text(),
+        "has_rules": problem.rules.exists(),
+        "reference": (problem.reference.text(), problem.reference.name) if stands_alone else None,
+    }
 
 
 def _run(source: str | bytes, name: str) -> str:
@@ -255,7 +250,7 @@ def _answered(problem: Problem, case: Case, result: Value) -> Case:
     problem.typed_input(case.input, sizes)
     try:
         expected = typed(problem.result, result, (), sizes)
-        form = rounding.widened(expected) if problem.epsilon else expected
+        form = auto_tolerance.widened(expected) if problem.epsilon else expected
         Expectation(problem.result, form).align(result)
     except (DataError, Mismatch) as error:
         cause = f"returns something other than the declared {problem.result}"
@@ -263,13 +258,3 @@ def _answered(problem: Problem, case: Case, result: Value) -> Case:
             cause = 'must follow the dtype of its arguments, as "auto" runs it in float64'
         raise problem.reference.error(cause, f"On {case.name}: {error}") from None
     return replace(case, expected=expected)
-
-
-def _returned(outcomes: Iterator[Outcome], file: PackFile, cause: str, when: str) -> Returned:
-    try:
-        outcome = next(outcomes)
-    except Stopped as stop:
-        raise file.error(cause, f"{when}: {stop}") from None
-    if isinstance(outcome, Raised):
-        raise file.error(cause, f"{when}: {outcome.text}")
-    return outcome

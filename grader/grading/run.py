@@ -2,49 +2,57 @@
 
 from dataclasses import dataclass, field, replace
 
+from grader.grading import name_matching
 from grader.grading.marking import CaseVerdict
-from grader.grading.offences import with_offence
 from grader.grading.suite import Suite
+from grader.loader import requests
 from grader.loader.loading import Loader
+from grader.loader.requests import Outline, UndefinedNames
+from grader.loader.setup import Setup
 from grader.model.report import (
     Adjustment,
     CaseResult,
+    Diagnosis,
     GroupResult,
     Report,
     Skipped,
     Verdict,
     later_trouble,
 )
-from grader.pack import detect
-from grader.runner.link import Stopped
-from grader.runner.session import Absent, Outline, Session
-from grader.runner.setup import Setup
+from grader.runner.errors import Stopped
+from grader.runner.session import Session
 
 
 @dataclass
-class Run:
+class GradingRun:
     suite: Suite
     session: Session
     verdicts: list[CaseVerdict] = field(default_factory=list)  # of the cases that ran, in order
     refusal: Stopped | None = None  # why the file did not load
     skipped: tuple[Skipped, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
+    first_case_step: int = 0  # how many requests the child had answered before the first case
+
+    def printed(self, index: int) -> str:
+        """Return what a case printed or, for the index -1, what the file printed as it loaded."""
+        return self.session.connection.printed.of_step(self.first_case_step + index)
 
 
 def run_cases(
     session: Session, outline: Outline, suite: Suite, setup: Setup, loader: Loader
-) -> Run:
+) -> GradingRun:
     """Load the file that the session has read, and call it on each case."""
-    run = Run(suite, session)
+    run = GradingRun(suite, session)
     try:
-        loader.load(session, setup, is_plain_python=outline.is_plain_python)
-    except Absent as absent:
-        cause = detect.explain_missing(absent.names, outline.seen, needs_all=True)
+        loader.load(session, outline, setup)
+    except UndefinedNames as absent:
+        cause = name_matching.explain_missing(absent.names, outline.seen, needs_all=True)
         run.refusal = Stopped(Verdict.CE, cause)
     except Stopped as stop:
         lead = "" if stop.verdict is Verdict.CE else "While the file was loading: "
         run.refusal = Stopped(stop.verdict, f"{lead}{stop}")
     run.skipped, run.adjustments = loader.skipped, loader.adjustments
+    run.first_case_step = session.connection.steps
     if run.refusal:
         return run
     try:
@@ -53,15 +61,15 @@ def run_cases(
                 run.verdicts.append(suite.cases[len(run.verdicts)].mark_reply(reply))
     except Stopped as stop:
         if loader.adjust(stop, setup.possible_adjustments):
-            session.start_again()
+            requests.start_again(session, outline)
             return run_cases(session, outline, suite, setup, loader)
         run.verdicts.append(CaseVerdict(stop.verdict, str(stop)))
     return run
 
 
-def write_up(run: Run, draft: Report, *, with_values: bool) -> Report:
+def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report:
     """The draft, with all that comes from the cases."""
-    suite, used = run.suite, run.session.link.used
+    suite, used = run.suite, run.session.connection.used
     cases = _case_results(run, with_values)
     groups = _group_results(suite, cases)
     passed = sum(group.passed for group in groups)
@@ -96,22 +104,33 @@ def write_up(run: Run, draft: Report, *, with_values: bool) -> Report:
         score=earned / suite.weight if suite.weight else 0.0,
         partial=suite.partial,
         digest=suite.loaded.digest,
-        printed=run.session.printed_while_loading(),
+        printed=run.printed(-1),
         cpu_seconds=round(used.cpu_seconds, 4),
         peak_memory=used.peak_memory,
         groups=groups,
         cases=tuple(cases),
     )
-    return with_offence(report, suite, run.verdicts)
+    return _with_broken_rule(report, run)
 
 
-def _case_results(run: Run, with_values: bool) -> list[CaseResult]:
+def _with_broken_rule(report: Report, run: GradingRun) -> Report:
+    """If the code used something that the problem forbids, make that the report's diagnosis."""
+    for prepared, marked in zip(run.suite.cases, run.verdicts, strict=False):
+        if marked.offence and marked.kind:
+            rule = run.suite.problem.forbid.in_words()[marked.kind].replace("`", "")
+            # The child names the place, and could spell a hidden input in it.
+            location = None if prepared.hidden else marked.offence
+            return replace(report, diagnosis=Diagnosis(marked.kind, rule), location=location)
+    return report
+
+
+def _case_results(run: GradingRun, with_values: bool) -> list[CaseResult]:
     suite = run.suite
     cases = [CaseResult(prepared.case.name, prepared.case.group) for prepared in suite.cases]
     for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
         case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
         if with_values and (marked.failed or not suite.is_all):
-            case.evidence = suite.cases[index].evidence(marked, run.session.printed_by_case(index))
+            case.evidence = suite.cases[index].evidence(marked, run.printed(index))
     return cases
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from itertools import product
 
+from grader.loader.setup import Workspace
 from grader.model.submission import DATA_BYTES, NOTEBOOK_BYTES, File, Submission, is_code
 from grader.pack.problem import Problem
-from grader.runner.setup import Workspace
 
 # What a browser, a file manager or a course platform adds to the name of a second copy.
 _COPY = re.compile(r"( ?\(\d+\)|-\d{1,2}|( -)? copy( \d+)?)+(?=\.\w+$)")

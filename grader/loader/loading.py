@@ -9,14 +9,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self, get_args
 
+from grader.loader import requests
 from grader.loader.pacing import ImportTimer, OnSlow, Pacing, ReplayTimer, key_of
-from grader.loader.plan import Cut, Key, Need, Plan
+from grader.loader.plan import Cut, Key, Need, ReplayPlan
+from grader.loader.requests import Outline, raise_if_failed
+from grader.loader.setup import Setup, Workspace
 from grader.model.report import Adjustment, Report, SkipCause, Skipped, Verdict
 from grader.runner import wire
 from grader.runner.calls import garbled_if_bad
-from grader.runner.link import LOADING_SECONDS, WALL_PER_CPU, NeedsAdjustment, OutOfSpace, Stopped
-from grader.runner.session import Session, raise_refusal
-from grader.runner.setup import Setup, Workspace
+from grader.runner.connection import LOADING_SECONDS, WALL_PER_CPU, Timer
+from grader.runner.errors import NeedsAdjustment, OutOfSpace, Stopped
+from grader.runner.session import Session
 
 _NEW_CHILD_SECONDS = 0.05  # This is counted for each replay, so that quick crashes come to an end.
 _SPARE_SHARE = 4  # Statements that are not needed may keep one part in this many of the memory.
@@ -42,24 +45,24 @@ class Loader:
         loader._import_is_too_costly = bool(cut)
         return loader
 
-    def load(self, session: Session, setup: Setup, *, is_plain_python: bool) -> None:
-        """Load the file that the session has read. Raises `Stopped`."""
-        setup = replace(setup, workspace=setup.workspace or Workspace.of_lone(session.file))
+    def load(self, session: Session, outline: Outline, setup: Setup) -> None:
+        """Load the file that the session's child has just parsed. Raises `Stopped`."""
+        setup = replace(setup, workspace=setup.workspace or Workspace.of_lone(outline.file))
         self._pacing.seconds = 0.0
         while True:
             adjusted = replace(setup, adjustments=self.adjustments)
             try:
-                if is_plain_python and not self._import_is_too_costly:
-                    if self._import(session, adjusted):
+                if outline.is_plain_python and not self._import_is_too_costly:
+                    if self._import(session, adjusted, outline.file.name):
                         return
-                    session.start_again()
+                    requests.start_again(session, outline)
                 while not self._replay(session, adjusted):
-                    session.start_again()
+                    requests.start_again(session, outline)
                 return
             except NeedsAdjustment as stop:
                 if not self.adjust(stop, setup.possible_adjustments):
                     raise
-                session.start_again()
+                requests.start_again(session, outline)
 
     def adjust(self, stop: Stopped, possible: Sequence[Adjustment]) -> bool:
         """Say whether this asks for a new adjustment. If so, later loads will make it."""
@@ -68,34 +71,34 @@ class Loader:
         self.adjustments += new
         return bool(new)
 
-    def _import(self, session: Session, setup: Setup) -> bool:
+    def _import(self, session: Session, setup: Setup, filename: str) -> bool:
         """Say whether the child is now fit to grade."""
-        link = session.link
-        timer = ImportTimer(link, self._pacing, session.file.name or "The file")
+        connection = session.connection
+        timer = ImportTimer(connection, self._pacing, filename or "The file")
         try:
-            reply = session.load_submission(setup, None, timer)
+            reply = _load_timed(session, setup, timer, None)
             self._take_skipped(reply)
-            raise_refusal(reply)
+            raise_if_failed(reply)
         except Stopped as stop:
             if stop.verdict is Verdict.CE or isinstance(stop, NeedsAdjustment):
                 raise
             self._import_is_too_costly = stop.verdict in (Verdict.TLE, Verdict.MLE)
             return False
         # A demo that keeps most of the memory would leave the answer too little.
-        self._import_is_too_costly = link.used.memory > setup.limits.memory_bytes // 2
+        self._import_is_too_costly = connection.used.memory > setup.limits.memory_bytes // 2
         return not self._import_is_too_costly
 
     def _replay(self, session: Session, setup: Setup) -> bool:
         """Say whether the child is now fit to grade."""
-        link, pacing = session.link, self._pacing
+        connection, pacing = session.connection, self._pacing
         # What a needed statement did before it was cut may matter, so it runs again, hurried.
         unneeded = [key for key, need in pacing.cut.items() if need is Need.NONE]
         self._left_out = dict.fromkeys(unneeded, Cut.TIME) | self._left_out
-        plan = Plan(setup.limits.memory_bytes // _SPARE_SHARE, self._left_out)
+        plan = ReplayPlan(setup.limits.memory_bytes // _SPARE_SHARE, self._left_out)
         most_seconds = LOADING_SECONDS + WALL_PER_CPU * setup.limits.cpu_seconds
-        timer = ReplayTimer(link, pacing, most_seconds - pacing.seconds)
+        timer = ReplayTimer(connection, pacing, most_seconds - pacing.seconds)
         try:
-            reply = session.load_submission(setup, plan.to_json(), timer)
+            reply = _load_timed(session, setup, timer, plan.to_json())
         except NeedsAdjustment:
             raise
         except Stopped as stop:
@@ -104,7 +107,7 @@ class Loader:
             self._left_out[timer.running.key] = _cause_of(stop)
             return False
         finally:
-            pacing.seconds += link.used.clock_seconds + _NEW_CHILD_SECONDS
+            pacing.seconds += connection.used.clock_seconds + _NEW_CHILD_SECONDS
             if pacing.seconds > most_seconds:
                 cause = f"Its statements took over {most_seconds:g} s in all"
                 raise Stopped(Verdict.TLE, f"{cause}, even with the slow ones cut short.")
@@ -115,13 +118,24 @@ class Loader:
             self._left_out |= spoilers
             return False
         self._take_skipped(reply)
-        raise_refusal(reply)
-        link.restart_clocks()
+        raise_if_failed(reply)
+        connection.restart_clocks()
         return True
 
     def _take_skipped(self, reply: dict[str, Any]) -> None:
         with garbled_if_bad():
             self.skipped = tuple(map(_skipped, reply.get("skipped", ())))
+
+
+def _load_timed(session: Session, setup: Setup, timer: Timer, plan: object) -> dict[str, Any]:
+    """Run the file's top level, with the timer in place of the problem's time limit."""
+    connection = session.connection
+    connection.cap_cpu_time(setup.limits.cpu_seconds)
+    connection.timer = timer
+    try:
+        return requests.load(session, setup, is_trusted=False, plan=plan)
+    finally:
+        connection.timer = None
 
 
 def _cause_of(stop: Stopped) -> Cut:

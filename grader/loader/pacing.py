@@ -16,7 +16,8 @@ from grader.model.report import Verdict
 from grader.pack.problem import Limits
 from grader.runner import wire
 from grader.runner.calls import garbled_if_bad
-from grader.runner.link import Link, Stopped
+from grader.runner.connection import ChildConnection
+from grader.runner.errors import Stopped
 from grader.runner.meter import Usage
 
 USUAL_SECONDS = 2.0
@@ -79,9 +80,9 @@ class Pacing:
 class ReplayTimer:
     """Watches one replay, in place of the time limit. seconds_left: for the whole of it."""
 
-    def __init__(self, link: Link, pacing: Pacing, seconds_left: float) -> None:
+    def __init__(self, connection: ChildConnection, pacing: Pacing, seconds_left: float) -> None:
         self.running: Running | None = None
-        self._link = link
+        self._connection = connection
         self._pacing = pacing
         self._seconds_left = seconds_left
         self._spent: defaultdict[Key, float] = defaultdict(float)
@@ -108,24 +109,24 @@ class ReplayTimer:
             return
         key, _, code = self.running
         self._spent[key] += now - last
-        allowed = self._pacing.allowance(self.running, self._link.limits, now)
+        allowed = self._pacing.allowance(self.running, self._connection.limits, now)
         if self._spent[key] > min(allowed, _NOTICEABLE_SECONDS):
             where = f"{key[0]}, line {key[1]}"
             self._pacing.tell(key, f"{where} is slow, and gets up to {allowed:g} s: {code}")
         if self._spent[key] > allowed:
             self._pacing.note_cut(self.running, self._spent[key])
             # With no sandbox, an interrupt would let a `finally` save half-done work. A kill won't.
-            if INTERRUPT is None or not self._link.is_confined:
+            if INTERRUPT is None or not self._connection.is_confined:
                 raise Stopped(Verdict.TLE, "")
             self._interrupted_at = now
-            self._link.interrupt(INTERRUPT)
+            self._connection.interrupt(INTERRUPT)
 
 
 class ImportTimer:
     """Holds the import of a Python file to the time limit, and says so if it is slow."""
 
-    def __init__(self, link: Link, pacing: Pacing, filename: str) -> None:
-        self._link = link
+    def __init__(self, connection: ChildConnection, pacing: Pacing, filename: str) -> None:
+        self._connection = connection
         self._pacing = pacing
         self._filename = filename
 
@@ -133,7 +134,7 @@ class ImportTimer:
         """An import sends none."""
 
     def check(self, used: Usage) -> None:
-        self._link.check_time(used)
+        self._connection.check_time(used)
         if used.clock_seconds > USUAL_SECONDS:
             advice = 'Put any training under `if __name__ == "__main__":`.'
             self._pacing.tell(self._filename, f"{self._filename} is slow to import. {advice}")

@@ -32,7 +32,7 @@ class Cut(StrEnum):
 
 
 @dataclass
-class Plan:
+class ReplayPlan:
     """What a child is told before a replay.
 
     spare_bytes: the memory that the statements which the answer does not need may keep, in all.

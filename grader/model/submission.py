@@ -9,13 +9,14 @@ from typing import Self, TypeAlias
 CODE_BYTES = 1 << 20
 NOTEBOOK_BYTES = 20 << 20
 DATA_BYTES = 128 << 20  # a larger file may be handed in, but cannot be opened
+SCRATCH_BYTES = 64 << 20  # that a submission may write as it runs
 MOST_FILES = 10_000  # and as many folders
 _DEEPEST = 40  # folders within each other
 _LONGEST_PATH = 400
 _LONGEST_NAME = 255  # in bytes, on every common file system
 _LONGEST_LONE_NAME = 100
 
-_LITTER = re.compile(
+_IGNORED = re.compile(
     r"\.(?!\.?$).*|~\$.*|.*~|__MACOSX|__pycache__|venv|site-packages|Thumbs\.db|desktop\.ini",
     re.IGNORECASE | re.DOTALL,
 )
@@ -68,7 +69,7 @@ class Submission:
             path = unicodedata.normalize("NFC", _printable(path))
             steps = tuple(step for step in re.split(r"[/\\]", path) if step not in ("", ".", ".."))
             can_exist = all(len(step.encode()) <= _LONGEST_NAME for step in steps)
-            if steps and can_exist and not any(map(is_litter, steps)):
+            if steps and can_exist and not any(map(is_ignored, steps)):
                 found[steps] = content
             if len(found) > MOST_FILES:
                 return cls.with_too_many_files()
@@ -109,9 +110,9 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def is_litter(name: str) -> bool:
+def is_ignored(name: str) -> bool:
     """Whether a file or folder of this name is a tool's, and no one's work."""
-    return bool(_LITTER.fullmatch(name))
+    return bool(_IGNORED.fullmatch(name))
 
 
 def _wrapping_folders(paths: list[tuple[str, ...]]) -> int:

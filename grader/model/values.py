@@ -1,8 +1,9 @@
 """The plain data that stands for an argument or a result, without torch."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -58,6 +59,49 @@ def mapped(change: Callable[[Any], Any], tree: Any) -> Any:
         items = [mapped(change, item) for item in tree]
         return items if isinstance(tree, list) else tuple(items)
     return change(tree)
+
+
+def walk(tree: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Yield the tree itself and then each part within it, at any depth, with its path."""
+    yield path, tree
+    if isinstance(tree, dict | list | tuple):
+        for key, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
+            yield from walk(item, (*path, key))
+
+
+def leaves(tree: Any) -> Iterator[tuple[Path, Any]]:
+    """Yield each part that is not a dict, a list or a tuple, with its path."""
+    return (pair for pair in walk(tree) if not isinstance(pair[1], dict | list | tuple))
+
+
+def part_at(tree: Any, path: Path) -> Any:
+    """Return the part at this path, or None if the tree has no such part."""
+    try:
+        for step in path:
+            tree = tree[step]
+    except (LookupError, TypeError):
+        return None
+    return tree
+
+
+def replaced(tree: Any, path: Path, new: Any) -> Any:
+    """Return a copy of the tree, with `new` in place of the part at this path."""
+    if not path:
+        return new
+    items: Any = dict(tree) if isinstance(tree, dict) else list(tree)
+    items[path[0]] = replaced(items[path[0]], path[1:], new)
+    return type(tree)(items)
+
+
+def leaves_agree(test: Callable[[Any, Any], Any], one: Any, other: Any) -> bool:
+    """Say whether two trees have the same form, and each pair of their leaves passes the test."""
+    if isinstance(one, dict):
+        is_same_form = isinstance(other, dict) and one.keys() == other.keys()
+        return is_same_form and all(leaves_agree(test, one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple):
+        is_same_form = isinstance(other, list | tuple) and len(one) == len(other)
+        return is_same_form and all(map(partial(leaves_agree, test), one, other))
+    return bool(test(one, other))
 
 
 def plain(value: Value) -> Any:
@@ -122,6 +166,13 @@ def described(data: Any) -> str | None:
 
 def is_literal(data: Any) -> bool:
     return isinstance(data, dict) and data.keys() == {"literal"}
+
+
+def unwrapped(data: Any) -> Any:
+    """Return a report's data without the `literal` wrapper that `to_json` may have given it."""
+    if is_literal(data) and (is_literal(data["literal"]) or described(data["literal"]) is not None):
+        return data["literal"]
+    return data
 
 
 def _array_to_json(array: Array, most: float) -> Any:

@@ -9,7 +9,8 @@ from typing import Any
 
 from grader.model import schemas
 from grader.model.errors import PackError
-from grader.pack.edits import Edit, EditError, edited, inserting, merged, replacing
+from grader.mutation.quoted import EditError, edited, inserting, merged, replacing
+from grader.mutation.source import Change, Source
 from grader.pack.problem import PackFile, Problem
 
 
@@ -21,8 +22,7 @@ class WrongSolution:
     says: str
     text: str
     file: PackFile  # that it is, or that it edits
-    original: str = ""  # the text that it edits
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[Change, ...] = ()
     number: int = 0  # among its mistake's forms in `mistakes.toml`
 
     @property
@@ -65,9 +65,9 @@ def combined(one: WrongSolution, other: WrongSolution) -> WrongSolution | None:
     """The solution with both mistakes, if their edits can both be made."""
     if one.file != other.file:
         return None
-    edits = tuple(merged(one.original, one.edits, other.edits))
+    edits = tuple(merged(one.edits, other.edits))
     try:
-        ast.parse(text := edited(one.original, edits))
+        ast.parse(text := edited(one.edits[0].source, edits))
     except (EditError, SyntaxError):
         return None
     return replace(one, mistake=f"{other.name} with {one.mistake}", text=text, edits=edits)
@@ -96,7 +96,8 @@ def _whole(file: PackFile, says: dict[str, str]) -> WrongSolution:
 
 def _edited(problem: Problem, written: dict[str, Any]) -> Iterator[WrongSolution]:
     """Raises one error for all the faulty forms, as a change to a solution may break many."""
-    folder, text_of, faults = f"solutions/{problem.slug}", cache(PackFile.text), []
+    folder, faults = f"solutions/{problem.slug}", []
+    source_of = cache(lambda file: Source(file.text()))
     for mistake, entry in written.items():
         for number, form in enumerate(entry.get("forms", ()), 1):
             of = form.get("of", entry.get("of", "reference.py"))
@@ -104,18 +105,18 @@ def _edited(problem: Problem, written: dict[str, Any]) -> Iterator[WrongSolution
             try:
                 if not file.exists():
                     raise EditError("there is no such file")
-                edits = tuple(_edits(text_of(file), form))
-                text = edited(text_of(file), edits)
+                edits = tuple(_edits(source_of(file), form))
+                text = edited(source_of(file), edits)
             except EditError as error:
                 faults.append(f"{mistake}, form {number}: in {of}, {error}")
             else:
                 says = _one_line(form.get("says", entry["says"]))
-                yield WrongSolution(mistake, says, text, file, text_of(file), edits, number)
+                yield WrongSolution(mistake, says, text, file, edits, number)
     if faults:
         raise problem.mistakes.error(faults[0], "\n".join(faults[1:]))
 
 
-def _edits(source: str, form: dict[str, Any]) -> Iterator[Edit]:
+def _edits(source: Source, form: dict[str, Any]) -> Iterator[Change]:
     wanted = [each for each in (form, *form.get("edits", ())) if each.keys() & {"with", "insert"}]
     if not wanted:
         raise EditError("nothing is changed. Give `replace` and `with`, or `before` and `insert`")

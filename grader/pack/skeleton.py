@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from weakref import WeakValueDictionary
 
 from grader.model.errors import PackError
-from grader.model.submission import DATA_BYTES, MOST_FILES, File, is_litter
+from grader.model.submission import DATA_BYTES, MOST_FILES, File, is_ignored
 
 _SECRET_FOLDERS = ("solutions", "testcases")
 # The problems of one skeleton share each `File`, so that a judge writes it to disk only once.
@@ -34,8 +34,8 @@ class Skeleton:
         """By their paths within it. Raises PackError."""
         top, files = self.root / self.folder, {}
         for parent, folders, names in os.walk(top, followlinks=True):
-            folders[:] = sorted(name for name in folders if not is_litter(name))
-            for path in (Path(parent, name) for name in sorted(names) if not is_litter(name)):
+            folders[:] = sorted(name for name in folders if not is_ignored(name))
+            for path in (Path(parent, name) for name in sorted(names) if not is_ignored(name)):
                 name = path.relative_to(top).as_posix()
                 files[name] = self._file(path, name)
             if len(files) > MOST_FILES:

@@ -11,7 +11,7 @@ from grader.model.report import Location, Verdict
 from grader.model.submission import CODE_BYTES
 from grader.model.values import Value
 from grader.runner import inputs, wire
-from grader.runner.link import Stopped
+from grader.runner.errors import Stopped
 
 _SMALL_ROOM = 1 << 16
 _LONGEST_TEXT = 3000
@@ -65,7 +65,7 @@ class Batch:
     """Calls packed once, for any number of children."""
 
     request: bytes
-    rooms: list[int]
+    reply_limits: list[int]
 
     @classmethod
     def pack(cls, calls: Sequence[Request], *, watch_inputs: bool) -> "Batch":
@@ -75,7 +75,7 @@ class Batch:
         return cls(wire.pack(header, chunks), [call[1] for call in calls])
 
 
-def room_for(expected: Value, results: int = 1) -> int:
+def reply_limit_for(expected: Value, results: int = 1) -> int:
     """Enough for results like this one, and round enough to say little about it."""
     encoder = wire.Encoder()
     header = len(wire.pack({"value": encoder.tree(expected)}))

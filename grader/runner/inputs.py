@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value
+from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value, mapped
 from grader.runner import wire
 
 Build = Callable[[ArrayKind, NDArray[Any]], Any]
@@ -21,7 +21,8 @@ _Place = tuple[ArrayKind, str, tuple[int, ...], int, int]  # the dtype, shape, s
 def dump(values: Value) -> tuple[list[wire.Chunk], int]:
     """A payload, and where its pickle starts."""
     pickler = _Pickler(stream := io.BytesIO())
-    pickler.dump(values)
+    # A pickle would keep a list that two calls share as one, for the first call to change.
+    pickler.dump(mapped(lambda leaf: leaf, values))
     return [*pickler.chunks, stream.getvalue()], pickler.end
 
 
@@ -33,7 +34,6 @@ def load(payload: bytearray, start: int, build: Build) -> Any:
 class _Pickler(pickle.Pickler):
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream)
-        self.fast = True  # or a list that two calls share here would be shared there
         self.chunks: list[wire.Chunk] = []
         self.end = 0
 

@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import suppress
 from typing import Any
 
 CAN_FORK = sys.platform == "linux"
@@ -55,14 +54,6 @@ def start_interpreter(module: str, *arguments: str, **streams: Any) -> subproces
     )
 
 
-def favour_throughput() -> None:
-    """Ask that judge and children, once started, do not interrupt each other at every reply."""
-    if sys.platform == "linux":
-        with suppress(OSError):
-            if os.sched_getscheduler(0) == os.SCHED_OTHER:  # or the user has chosen
-                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-
-
 def _import_path() -> str:
     """The caller's path without its own folders, where a learner's `torch.py` may lie."""
     own = {os.path.abspath(""), os.path.dirname(os.path.realpath(sys.argv[0] if sys.argv else ""))}
@@ -81,7 +72,7 @@ class ServerProcess:
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self.process = start_interpreter(
-                "grader.runner.server",
+                "grader.runner.fork_server",
                 str(theirs.fileno()),
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,

@@ -9,8 +9,9 @@ from typing import Literal, Protocol, TypeVar
 
 from grader.model.errors import ChildKilled, GraderError, RunnerLost, SandboxUnavailable
 from grader.pack import BUNDLED
-from grader.runner.forker import Forker
-from grader.runner.link import Link, NeedsPreload
+from grader.runner.connection import ChildConnection
+from grader.runner.errors import NeedsPreload
+from grader.runner.fork_client import ForkServerClient
 from grader.runner.protocol import Host
 from grader.runner.session import Session
 
@@ -29,7 +30,7 @@ _WAYS_OUT = (
 class _Starter(Protocol):
     @property
     def host(self) -> Host: ...
-    def start_child(self, preloaded: bool) -> Link: ...
+    def start_child(self, preloaded: bool) -> ChildConnection: ...
     def stop(self) -> None: ...
 
 
@@ -42,7 +43,10 @@ class Pool:
         self._spawn = spawn
         self._lock = threading.RLock()
         self._closed = False
-        self._spares: dict[bool, list[Link]] = {False: [], True: []}  # by whether it is preloaded
+        self._spares: dict[bool, list[ChildConnection]] = {
+            False: [],
+            True: [],
+        }  # by whether it is preloaded
         self._kept: dict[Session, object] = {}  # each with its series, the longest idle first
         self._one_at_a_time = threading.Lock()
         self._starter: _Starter | None = self._new_starter()
@@ -56,7 +60,9 @@ class Pool:
                 self._spares[False] += [spawner.start_child(False) for _ in range(2)]
             return spawner
         own_pack = None if self._pack_root == BUNDLED else str(self._pack_root)
-        return Forker(wanted=self._sandbox != "off", bundled_pack=str(BUNDLED), own_pack=own_pack)
+        return ForkServerClient(
+            wanted=self._sandbox != "off", bundled_pack=str(BUNDLED), own_pack=own_pack
+        )
 
     def _ready_starter(self) -> _Starter:
         with self._lock:
@@ -134,20 +140,20 @@ class Pool:
                 if not (tries_left := tries_left - 1):
                     raise
 
-    def _ready_child(self, starter: _Starter, preloaded: bool) -> Link:
+    def _ready_child(self, starter: _Starter, preloaded: bool) -> ChildConnection:
         with self._lock:
             if starter is not self._starter:
                 raise RunnerLost("The fork server has stopped.")
             spares = self._spares[preloaded]
             while len(spares) < (1 if self._spawn else 2):
                 spares.append(starter.start_child(preloaded))
-            link = spares.pop(0)
+            connection = spares.pop(0)
         try:
-            link.wait_until_ready()
+            connection.wait_until_ready()
         except BaseException:
-            link.close()
+            connection.close()
             raise
-        return link
+        return connection
 
     def _discard(self, starter: _Starter | None) -> None:
         with self._lock:

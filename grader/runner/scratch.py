@@ -10,10 +10,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from grader.model.submission import SCRATCH_BYTES
 from grader.runner.folders import LAID_OUT_AT
 from grader.runner.tempdirs import PREFIX
 
-SCRATCH_BYTES = 64 << 20
 _LEAST_BYTES = 4096  # An empty file or a folder counts as this much, so their number is bounded.
 # The size of a file that has been removed and closed, but is still mapped, cannot be found.
 _MAPPED_BYTES = SCRATCH_BYTES // 4

@@ -38,7 +38,7 @@ class BadFrame(Exception):
     """The bytes are not what an honest child sends."""
 
 
-class TooLarge(Exception):
+class ReplyTooLarge(Exception):
     """The value has more items than its frame has room for."""
 
 
@@ -148,7 +148,7 @@ class Encoder:
     def tree(self, value: Any, within: tuple[int, ...] = ()) -> Any:
         self._items -= 1
         if self._items < 0:
-            raise TooLarge
+            raise ReplyTooLarge
         if type(value) in _BOUNDED_SCALARS:
             return value
         if type(value) is int:
@@ -156,7 +156,7 @@ class Encoder:
         if isinstance(value, str):
             self._bytes -= len(value)
             if self._bytes < 0:
-                raise TooLarge
+                raise ReplyTooLarge
             return value
         if isinstance(value, _CONTAINERS):
             return self._container(value, within)

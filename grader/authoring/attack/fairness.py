@@ -6,18 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.attack.probes import allowed, is_float, leaves, replaced
+from grader.authoring.attack.probes import allowed, is_float
 from grader.authoring.attack.trials import Trials, margins
-from grader.drawing.subject import nudged
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
 from grader.model.errors import PackError
-from grader.model.values import plain
+from grader.model.values import leaves, plain, replaced
+from grader.model.variations import nudged
 from grader.pack.cases import Case
 from grader.pack.problem import Problem
 from grader.runner.calls import Batch, Returned
-from grader.runner.link import Stopped
-from grader.runner.session import Session
 from grader.runner.wire import UNBOUNDED
 
 TOLERANCE_SHARE = 0.1
@@ -61,25 +59,14 @@ def _holds(test: Any, prepared: PreparedCase) -> bool:
 def _finished(loaded: LoadedProblem, cases: Sequence[Case]) -> list[Case]:
     """Those on which the reference returns."""
     problem = loaded.problem
-    limits = replace(problem.limits, cpu_seconds=_PROBE_SECONDS)
-    returned: list[bool] = []
+    reference = loaded.oracle.program(problem.reference)
 
-    def work(session: Session) -> None:
-        while waiting := cases[len(returned) :]:
-            loaded.oracle.load_solution(session, problem.reference, problem.limits)
-            session.link.limits = limits
-            calls = [(problem.positional(case.input), UNBOUNDED) for case in waiting]
-            try:
-                for outcome in session.run(Batch.pack(calls, watch_inputs=False)):
-                    returned.append(isinstance(outcome, Returned))
-                    session.link.restart_clocks()
-            except Stopped:
-                returned.append(False)
-                session.replace_child()
+    def returns(case: Case) -> bool:
+        batch = Batch.pack([(problem.positional(case.input), UNBOUNDED)], watch_inputs=False)
+        execution = reference.run(batch, cpu_seconds=_PROBE_SECONDS, series=reference)
+        return not execution.stopped and isinstance(next(execution.outcomes()), Returned)
 
-    if cases:
-        loaded.oracle.runner.run_pack_code(work)
-    return [case for case, is_sound in zip(cases, returned, strict=False) if is_sound]
+    return list(filter(returns, cases))
 
 
 def _prepared(loaded: LoadedProblem, cases: Sequence[Case]) -> list[PreparedCase]:

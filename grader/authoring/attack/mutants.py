@@ -6,36 +6,29 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
-from grader.authoring.attack.rewriting import Rule, call, called, functions, rewritten
 from grader.grading.marking import PreparedCase
-from grader.model.values import Value
+from grader.model.values import leaves
+from grader.mutation.rewriting import Rule, call, rewritten
+from grader.mutation.scope import called
+from grader.mutation.source import Source
+from grader.mutation.table import Mutant, mutants
 from grader.pack.problem import Problem
-from grader.runner.child import edits
 
 _AUTOGRAD = re.compile(r"\.backward\(|\bautograd\b|\bfunc\b")
-
-
-class Mutant(NamedTuple):
-    text: str
-    description: str
 
 
 def mutants_of(problem: Problem, cases: Sequence[PreparedCase], most: int) -> list[Mutant]:
     """The likeliest first. Any of them may mean the same as the reference."""
     text = problem.reference.text()
     rules = list(_ignored_keys(usual := _usual_values(cases)))
-    for function in functions(ast.parse(text)):
+    for function in Source(text).functions():
         rules += _constant_answers(function, _first_number(cases[0]))
         rules += _ignored_arguments(function, usual)
     blunt = {new: said for said, rule in reversed(rules) if (new := rewritten(text, rule))}
     may_differentiate = problem.call or problem.driver.exists() or _AUTOGRAD.search(text)
-    slips = (
-        Mutant(each.text, each.description)
-        for each in edits.mutants(text)
-        if may_differentiate or each.family != "gradient-flow"
-    )
+    slips = (each for each in mutants(text) if may_differentiate or each.family != "gradient-flow")
     return [*(Mutant(*each) for each in reversed(blunt.items())), *islice(slips, most)]
 
 
@@ -110,16 +103,12 @@ def _ignored_keys(usual: dict[str, Any]) -> Iterator[tuple[str, Rule]]:
 def _usual_values(cases: Sequence[PreparedCase]) -> dict[str, Any]:
     """The commonest value of each scalar that has a name."""
     seen: dict[str, Counter[Any]] = defaultdict(Counter)
-
-    def gather(values: dict[str, Value]) -> None:
-        for name, value in values.items():
-            if isinstance(value, dict):
-                gather(value)
-            elif isinstance(value, int | str) or (type(value) is float and math.isfinite(value)):
-                seen[name][value] += 1
-
     for prepared in cases:
-        gather(prepared.case.input)
+        for path, value in leaves(prepared.case.input):
+            is_named = all(isinstance(step, str) for step in path)
+            is_finite_float = type(value) is float and math.isfinite(value)
+            if is_named and (is_finite_float or isinstance(value, int | str)):
+                seen[str(path[-1])][value] += 1
     return {name: counts.most_common(1)[0][0] for name, counts in seen.items()}
 
 

@@ -2,16 +2,16 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from grader.authoring.attack import varying
 from grader.grading.suite import LoadedProblem
+from grader.model import variations
 from grader.model.errors import PackError
-from grader.model.values import Path, Value, plain, size, to_json
+from grader.model.values import Path, Value, leaves, plain, replaced, size, to_json, walk
 from grader.pack.data import DataError
 from grader.pack.problem import Problem
 
@@ -60,29 +60,8 @@ def allowed(loaded: LoadedProblem, inputs: Inputs) -> dict[str, Value] | None:
         return None
 
 
-def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    for place, part in _parts(value, path):
-        if not isinstance(part, dict | list | tuple):
-            yield place, part
-
-
-def replaced(whole: Any, path: Path, new: Any) -> Any:
-    if not path:
-        return new
-    items: Any = dict(whole) if isinstance(whole, dict) else list(whole)
-    items[path[0]] = replaced(items[path[0]], path[1:], new)
-    return type(whole)(items)
-
-
 def is_float(leaf: Any) -> bool:
     return np.asarray(leaf).dtype.kind == "f"
-
-
-def _parts(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    yield path, value
-    if isinstance(value, dict | list | tuple):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _parts(item, (*path, key))
 
 
 def _key(inputs: dict[str, Value]) -> str:
@@ -107,7 +86,7 @@ class _Breeder:
         self._rng: Generator = np.random.default_rng(0)
         self._seen: dict[Path, list[Any]] = defaultdict(list)
         for parent in parents:
-            for path, part in _parts(parent):
+            for path, part in walk(parent):
                 self._seen[path].append(part)
         self._steps: list[Callable[[Inputs], Inputs]] = [
             *[self._one_value] * 4,
@@ -130,14 +109,16 @@ class _Breeder:
     def _one_value(self, inputs: Inputs) -> Inputs:
         if found := list(leaves(inputs)):
             path, leaf = self._pick(found)
-            inputs = replaced(inputs, path, varying.varied(self._rng, leaf, self._seen[path]))
+            inputs = replaced(inputs, path, variations.varied(self._rng, leaf, self._seen[path]))
         return inputs
 
     def _every_value(self, inputs: Inputs) -> Inputs:
-        change, seed = self._pick(varying.OF_FLOATS), self._rng.integers(1 << 32)
+        change, seed = self._pick(variations.OF_FLOATS), self._rng.integers(1 << 32)
         for path, leaf in leaves(inputs):
             if is_float(leaf) and np.ndim(leaf) and leaf.size:
-                new = varying.short(change(np.random.default_rng(seed), leaf.astype(float)))
+                new = variations.with_few_digits(
+                    change(np.random.default_rng(seed), leaf.astype(float))
+                )
                 inputs = replaced(inputs, path, new)
         return inputs
 
@@ -148,12 +129,12 @@ class _Breeder:
         if absent and self._rng.random() < 0.5:
             path: Path = (name := self._pick(absent),)
             return self._one_value(inputs) | {name: self._pick([defaults[name], *self._seen[path]])}
-        path, _ = self._pick(list(_parts(inputs)))
+        path, _ = self._pick(list(walk(inputs)))
         return replaced(inputs, path, self._pick(self._seen[path])) if self._seen[path] else inputs
 
     def _other_items(self, inputs: Inputs) -> Inputs:
         """One item fewer or more. Among the arguments, that leaves one to its default."""
-        path, part = self._pick([p for p in _parts(inputs) if isinstance(p[1], dict | list)])
+        path, part = self._pick([p for p in walk(inputs) if isinstance(p[1], dict | list)])
         if not part:
             return inputs
         if isinstance(part, dict):
@@ -192,7 +173,7 @@ class _Breeder:
         for path, leaf in leaves(inputs):
             for place, axis in axes[chosen]:
                 if place == path and leaf.size:
-                    leaf = varying.resized(self._rng, leaf, axis, new)
+                    leaf = variations.resized(self._rng, leaf, axis, new)
             if follows and new and np.asarray(leaf).dtype.kind == "i":
                 is_count = isinstance(leaf, int) and leaf == old
                 leaf = new if is_count else leaf % new if np.all(leaf < old) else leaf

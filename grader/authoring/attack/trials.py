@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from grader.grading.marking import CaseVerdict, PreparedCase
+from grader.grading.pack_code import PackProgram
 from grader.grading.suite import LoadedProblem
 from grader.model.errors import PackError
 from grader.runner.calls import Batch
-from grader.runner.link import Stopped
-from grader.runner.session import Session
+from grader.runner.errors import Stopped
+from grader.runner.wire import Frame
 
 T = TypeVar("T")
 Marks = Iterator[tuple[PreparedCase, CaseVerdict]]
@@ -27,7 +28,7 @@ _TIMES_THE_REFERENCE = 10
 class _Stage:
     cases: Sequence[PreparedCase]
     batch: Batch
-    replies: Sequence[bytes] = ()  # the reference's, which need no marking
+    replies: Sequence[Frame] = ()  # the reference's, which need no marking
     seconds: float = 0.0
 
 
@@ -36,6 +37,7 @@ class Trials:
 
     def __init__(self, loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> None:
         self._loaded = loaded
+        self._series = object()
         self._stages: list[_Stage] = []
         lengths = iter(_FIRST_STAGES)
         while cases:
@@ -49,50 +51,43 @@ class Trials:
         Replies that are the reference's own get no mark. Cases run only as `read` asks for more.
         """
         results: list[T | None] = []
-
-        def work(session: Session) -> None:
-            is_warm = False
-            for text in texts[len(results) :]:
-                if not is_warm:
-                    self._warm_up(session)
-                try:
-                    self._load(session, text)
-                    results.append(read(self._marks(session)))
-                    is_warm = True
-                except (Stopped, PackError):
-                    results.append(None)
-                    session.replace_child()
-                    is_warm = False
-
-        if texts:
-            with np.errstate(all="ignore"):
-                self._loaded.oracle.runner.run_pack_code(work)
+        is_warm = False
+        for text in texts:
+            if not is_warm:
+                self._warm_up()
+            program = self._loaded.oracle.program(self._loaded.problem.reference, text)
+            try:
+                with np.errstate(all="ignore"):
+                    results.append(read(self._marks(program)))
+                is_warm = True
+            except (Stopped, PackError):
+                results.append(None)
+                is_warm = False
         return results
 
-    def _load(self, session: Session, text: str | None = None) -> None:
-        problem = self._loaded.problem
-        self._loaded.oracle.load_solution(session, problem.reference, problem.limits, text)
+    def _warm_up(self) -> None:
+        """Run the reference in a new child, whose slow first calls must not count against a mutant.
 
-    def _warm_up(self, session: Session) -> None:
-        """A child's first calls are slow, which must not count against a mutant."""
-        self._load(session)
+        The first time, this also records the reference's replies and times, for every stage.
+        """
+        file = self._loaded.problem.reference
+        reference = self._loaded.oracle.program(file)
         for stage in self._stages:
             if stage.replies and stage is not self._stages[0]:
                 return
-            session.link.restart_clocks()
-            try:
-                stage.replies = list(map(bytes, session.replies(stage.batch)))
-            except Stopped as stop:
-                raise self._loaded.problem.reference.error("does not finish", str(stop)) from None
-            stage.seconds = _LEAST_SECONDS + _TIMES_THE_REFERENCE * session.link.used.cpu_seconds
+            execution = reference.run(stage.batch, series=self._series)
+            if execution.stopped:
+                raise file.error("does not finish", str(execution.stopped))
+            stage.replies = execution.replies
+            stage.seconds = _LEAST_SECONDS + _TIMES_THE_REFERENCE * execution.cpu_seconds
 
-    def _marks(self, session: Session) -> Marks:
-        link = session.link
+    def _marks(self, program: PackProgram) -> Marks:
         for stage in self._stages:
-            link.limits = replace(link.limits, cpu_seconds=stage.seconds)
-            link.restart_clocks()
-            replies = list(map(bytes, session.replies(stage.batch)))
-            for prepared, reply, right in zip(stage.cases, replies, stage.replies, strict=True):
+            execution = program.run(stage.batch, cpu_seconds=stage.seconds, series=self._series)
+            if execution.stopped:
+                raise execution.stopped
+            rows = zip(stage.cases, execution.replies, stage.replies, strict=True)
+            for prepared, reply, right in rows:
                 if reply != right:
                     yield prepared, prepared.mark_reply(reply)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.authoring.from_file.signature import Declared, Signature
-from grader.drawing.styles import is_axis
+from grader.drawing.distributions import is_axis
 from grader.model.values import Array
 from grader.pack.cases import Case
 from grader.pack.types import ArrayType, OrNone, Tolerance, parse_type

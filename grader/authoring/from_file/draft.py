@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from grader.authoring.attack.holes import close_holes
+from grader.authoring.attack.surviving_mutants import store_killing_cases
 from grader.authoring.cases import regenerate, write
 from grader.authoring.from_file import constraints, state, texts
 from grader.authoring.from_file.annotations import Unreadable
@@ -17,8 +17,8 @@ from grader.authoring.from_file.constraints import Constraint
 from grader.authoring.from_file.signature import Signature, read_signature
 from grader.authoring.new import refuse_existing
 from grader.authoring.verify import SEEDS, Progress, Proof, verify
+from grader.drawing.context import Undrawable
 from grader.drawing.plans import GROUPS, PLAIN_GROUPS
-from grader.drawing.subject import Undrawable
 from grader.judge import Judge
 from grader.model.errors import PackError
 from grader.model.report import Verdict
@@ -65,7 +65,7 @@ def make(root: Path, slug: str, text: str, runner: Runner, progress: Progress) -
     return Made(written, draft.promises, proof)
 
 
-def settled(folder: Path, slug: str, text: str, runner: Runner) -> "Draft":
+def settled(folder: Path, slug: str, text: str, runner: Runner) -> "ProblemDraft":
     """In float64 if the reference bears it, then in float32, and then with a fixed tolerance."""
     ways = []
     for any_float in ("float64", "float32"):
@@ -78,7 +78,7 @@ def settled(folder: Path, slug: str, text: str, runner: Runner) -> "Draft":
     errors: list[Exception] = []
     for number, (any_float, tolerance) in enumerate(ways):
         signature = read_signature(text, slug, any_float)
-        draft = Draft(folder / str(number), slug, signature, tolerance, runner)
+        draft = ProblemDraft(folder / str(number), slug, signature, tolerance, runner)
         try:
             if draft.settle():
                 return draft
@@ -109,7 +109,7 @@ def _unfitness_as_example(case: Case) -> tuple[bool, bool, int]:
     return is_trivial, not is_ordinary, size(case.input)
 
 
-class Draft:
+class ProblemDraft:
     def __init__(
         self, root: Path, slug: str, signature: Signature, tolerance: float, runner: Runner
     ) -> None:
@@ -175,7 +175,7 @@ class Draft:
             proof = verify(judge, self._slug, range(1, SEEDS + 1), progress)
             if not (rounds_left and proof.attack and proof.attack.holes):
                 break
-            close_holes(judge.pack.problem(self._slug), proof.attack.holes)
+            store_killing_cases(judge.pack.problem(self._slug), proof.attack.holes)
         return proof
 
     def _first_draw(self) -> list[Case]:

@@ -10,10 +10,10 @@ from typing import Any
 from grader.authoring.from_file.constraints import Constraint
 from grader.authoring.from_file.signature import Signature
 from grader.authoring.new import title_of
-from grader.authoring.toml_text import example_block, inline, listed, pairs
 from grader.model.values import to_json
 from grader.pack.cases import Case
 from grader.pack.problem import EXAMPLES, Problem
+from grader.pack.toml_text import example_block, inline, listed, pairs
 
 HIDDEN = ("magnitudes", "random")
 _LINE = 100

@@ -4,7 +4,7 @@ To add a kind, add a module with:
 
     ORDER: int                      the first check to fail gives a case its message
     EXPLANATIONS: dict[str, str]    what a learner reads for each `Finding.kind` that it gives
-    def prepare(subject: Subject) -> Check | None       None where it does not apply
+    def prepare(context: CheckContext) -> Check | None       None where it does not apply
 
 For a random problem it is given each distinct draw alone and, if all pass, the first with its
 `draws`. A check runs with NumPy's warnings off, and its finding may depend on its arguments alone.
@@ -29,7 +29,7 @@ from grader.runner.calls import Returned
 
 
 @dataclass(frozen=True, slots=True)
-class Subject:
+class CheckContext:
     problem: Problem
     rules: Rules
     case: Case
@@ -50,8 +50,8 @@ Outputs = list[NDArray[Any]]  # a result's numbers, in the order of `Expectation
 Check = Callable[[Returned, Outputs], Finding | None]
 
 
-def checks_for(subject: Subject) -> list[Check]:
-    return [check for kind in _kinds() if (check := kind.prepare(subject))]
+def checks_for(context: CheckContext) -> list[Check]:
+    return [check for kind in _kinds() if (check := kind.prepare(context))]
 
 
 def explanations() -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The call left its arguments as they were."""
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
 
 ORDER = 30
@@ -11,8 +11,8 @@ EXPLANATIONS = {
 }
 
 
-def prepare(subject: Subject) -> Check | None:
-    arguments = subject.problem.arguments
+def prepare(context: CheckContext) -> Check | None:
+    arguments = context.problem.arguments
 
     def check(returned: Returned, _: Outputs) -> Finding | None:
         if returned.changed is None:
@@ -21,4 +21,4 @@ def prepare(subject: Subject) -> Check | None:
         message = f"The call changed its argument {name}, which it must leave alone."
         return Finding(message, _KIND, signature=_KIND)
 
-    return check if arguments and not subject.problem.may_change_inputs else None
+    return check if arguments and not context.problem.may_change_inputs else None

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.grading.checks.own import finding_of
 from grader.model.values import plain
 from grader.runner.calls import Draws, Returned
@@ -30,8 +30,8 @@ def varies(draws: Draws | None) -> bool:
     return len(order) >= 32 and 8 * max(Counter(order).values()) <= len(order)
 
 
-def prepare(subject: Subject) -> Check | None:
-    problem, rules, case = subject.problem, subject.rules, subject.case
+def prepare(context: CheckContext) -> Check | None:
+    problem, rules, case = context.problem, context.rules, context.case
     if not problem.random:
         return None
     given, expected = rules.as_given(case.input), plain(case.expected)

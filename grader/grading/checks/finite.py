@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
 
 ORDER = 21
 EXPLANATIONS: dict[str, str] = {}  # `values` has the words
 
 
-def prepare(subject: Subject) -> Check | None:
-    if subject.problem.compares_values:
+def prepare(context: CheckContext) -> Check | None:
+    if context.problem.compares_values:
         return None
-    expected = [output.expected for output in subject.expectation.outputs]
+    expected = [output.expected for output in context.expectation.outputs]
     strays = [test for test in (np.isnan, np.isinf) if not _holds(test, expected)]
 
     def check(_: Returned, outputs: Outputs) -> Finding | None:

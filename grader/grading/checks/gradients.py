@@ -1,6 +1,6 @@
 """A result whose values are right passes gradients back."""
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
 
 ORDER = 15
@@ -11,9 +11,9 @@ EXPLANATIONS = {
 }
 
 
-def prepare(subject: Subject) -> Check | None:
-    call, expected = subject.problem.call, subject.expectation.outputs
-    if not call or not call.has_gradients or not subject.problem.compares_values:
+def prepare(context: CheckContext) -> Check | None:
+    call, expected = context.problem.call, context.expectation.outputs
+    if not call or not call.has_gradients or not context.problem.compares_values:
         return None
 
     def check(_: Returned, outputs: Outputs) -> Finding | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.model.errors import PackError
 from grader.model.values import plain
 from grader.pack.problem import Problem
@@ -15,15 +15,15 @@ EXPLANATIONS: dict[str, str] = {}
 _UNFIT = "The result is so far from a right one that the problem's check could not assess it."
 
 
-def prepare(subject: Subject) -> Check | None:
-    rules = subject.rules
+def prepare(context: CheckContext) -> Check | None:
+    rules = context.rules
     if not rules.has_check:
         return None
-    given, expected = rules.as_given(subject.case.input), plain(subject.case.expected)
+    given, expected = rules.as_given(context.case.input), plain(context.case.expected)
 
     def check(returned: Returned, _: Outputs) -> Finding | None:
         ask = partial(rules.check, given, expected, plain(returned.value))
-        return finding_of(subject.problem, ask)
+        return finding_of(context.problem, ask)
 
     return check
 

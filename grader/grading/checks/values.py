@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from grader.grading.checks import Check, Finding, Outputs, Subject
+from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
 
 ORDER = 20
@@ -14,10 +14,10 @@ EXPLANATIONS = {
 }
 
 
-def prepare(subject: Subject) -> Check | None:
-    if not subject.problem.compares_values:
+def prepare(context: CheckContext) -> Check | None:
+    if not context.problem.compares_values:
         return None
-    expected = subject.expectation.outputs
+    expected = context.expectation.outputs
 
     def check(_: Returned, outputs: Outputs) -> Finding:
         finding, largest = Finding(), 0.0

@@ -11,20 +11,21 @@ from typing import Any, NoReturn
 
 import torch
 
+from grader.bans.watch import Offence, Watch
+from grader.drivers import DRIVERS
 from grader.loader.child import accidents, adjustments
 from grader.loader.child.imports import Imports
 from grader.loader.child.program import Program
 from grader.loader.child.replay import Replay
 from grader.loader.child.shell import ZMQInteractiveShell
 from grader.loader.child.timed import Process, TimedReplay
-from grader.loader.plan import Plan
+from grader.loader.plan import ReplayPlan
 from grader.model.faults import Fault
 from grader.model.report import Skipped
-from grader.runner.child import failures, modules
-from grader.runner.child.drivers import DRIVERS
-from grader.runner.child.forbidding import Offence, Watch
+from grader.runner.child import modules
 from grader.runner.child.seeding import seed
 from grader.runner.folders import WORK
+from grader.tracebacks import failures
 
 Reply = dict[str, Any]
 
@@ -81,7 +82,7 @@ class Answer:
             module = self._run()
         return self._take_from(module) | self._account()
 
-    def load_by_replay(self, plan: Plan, process: Process) -> Reply:
+    def load_by_replay(self, plan: ReplayPlan, process: Process) -> Reply:
         """Run the file as a notebook, one timed statement after another."""
         replay = self._replay = TimedReplay(self._names, self._adjust, plan, process)
         self._prepare()
@@ -111,13 +112,10 @@ class Answer:
             self._ask_to_adjust(wanted)
 
     def _prepare(self) -> None:
-        # Asked first, since to set these has a new child copy dozens of pages.
-        if (dtype := getattr(torch, self._setup["default_dtype"])) != torch.get_default_dtype():
-            torch.set_default_dtype(dtype)
+        torch.set_default_dtype(getattr(torch, self._setup["default_dtype"]))
         # In float64, the fused attention misreads a float32 mask. This switch holds on the CPU too.
         torch.backends.cuda.enable_flash_sdp(not self._setup["is_float64"])
-        if not torch.is_grad_enabled():
-            torch.set_grad_enabled(True)
+        torch.set_grad_enabled(True)
         seed()
         adjustments.make(self._setup["adjustments"])
         if self._imports:

@@ -21,7 +21,7 @@ from typing import Any
 from grader.loader.child.program import Program
 from grader.loader.child.source import read_program
 from grader.model.submission import NOTEBOOK_BYTES, folders_of
-from grader.runner.child.failures import TOP_PACKAGE
+from grader.tracebacks.failures import TOP_PACKAGE
 
 Execute = Callable[[Program, ModuleType], None]
 _OWN_PACKAGE = "grader"

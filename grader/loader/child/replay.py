@@ -8,18 +8,19 @@ import ast
 import inspect
 import linecache
 import sys
+import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from grader.loader.child import awaiting
 from grader.loader.child.needs import Needs
 from grader.loader.child.program import Cell, Program
 from grader.loader.child.statements import Statement, Statements
 from grader.model.report import SkipCause, Skipped
-from grader.runner.child import failures, modules
+from grader.runner.child import modules
+from grader.tracebacks import failures
 
 _MOST_SKIPPED = 100
 
@@ -98,7 +99,7 @@ class Replay:
             code = statement.with_lazy_annotations()  # An annotation does not really use a name.
         try:
             if code.co_flags & inspect.CO_COROUTINE:
-                awaiting.run(eval(code, statement.namespace))
+                _run_coroutine(eval(code, statement.namespace))
             else:
                 exec(code, statement.namespace)
         except Exception:
@@ -155,3 +156,20 @@ def _handlers_around(cell: Cell, line: int) -> Iterator[ast.ExceptHandler]:
 
 def _end_of(body: list[ast.stmt]) -> int:
     return body[-1].end_lineno or 0
+
+
+def _run_coroutine(coroutine: Coroutine[Any, Any, Any]) -> None:
+    """Run a top-level `await`. The usual event loop needs a socket, which the sandbox refuses."""
+    import asyncio
+
+    class Loop(asyncio.BaseEventLoop):
+        class _selector:
+            @staticmethod
+            def select(seconds: float | None) -> None:
+                time.sleep(min(0.01, 0.01 if seconds is None else seconds))
+
+        def _process_events(self, events: None) -> None: ...
+
+        def _write_to_self(self) -> None: ...
+
+    Loop().run_until_complete(coroutine)

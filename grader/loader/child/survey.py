@@ -4,7 +4,6 @@ import ast
 import hashlib
 import re
 from collections.abc import Sequence
-from types import CodeType
 
 from grader.loader.child.program import Definition, Program
 
@@ -38,13 +37,11 @@ def uses(program: Program, names: Sequence[str]) -> dict[str, list[str]]:
     return {name: sorted(program.reach(name)[1].intersection(names)) for name in defined}
 
 
-def outline(program: Program, names: Sequence[str], doubtful: Sequence[str]) -> dict[str, object]:
+def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
     """The fields of an `Outline`. The file is looked into only as far as these names call for."""
     found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
-    if program.code and (name := _lone_answer(program.code, names)) and name not in doubtful:
-        return found | {"defined": {name: ()}, "seen": [name]}
     borrowed = program.borrowed()
     return found | {
         "defined": uses(program, names),
@@ -52,13 +49,6 @@ def outline(program: Program, names: Sequence[str], doubtful: Sequence[str]) -> 
         "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
         "seen": program.seen(),
     }
-
-
-def _lone_answer(code: CodeType, names: Sequence[str]) -> str | None:
-    """The one wanted name at the top level, if a def or class binds it. That needs no tree."""
-    present = set(code.co_names).intersection(names)
-    compiled = {each.co_name for each in code.co_consts if type(each) is CodeType}
-    return present.pop() if len(present) == 1 and present <= compiled else None
 
 
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:

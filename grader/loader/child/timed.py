@@ -22,9 +22,9 @@ from grader.loader.child.needs import Needs
 from grader.loader.child.program import Definition, Program
 from grader.loader.child.replay import Replay, first_line
 from grader.loader.child.statements import RUN_INNER, Statement
-from grader.loader.plan import INTERRUPT, Cut, Key, Need, Plan
+from grader.loader.plan import INTERRUPT, Cut, Key, Need, ReplayPlan
 from grader.model.report import Skipped
-from grader.runner.child import failures
+from grader.tracebacks import failures
 
 _WORDS = {
     Cut.TIME: "It was still running when its time was up.",
@@ -72,7 +72,7 @@ class TimedReplay(Replay):
         self,
         answers: Sequence[str],
         adjust: Callable[[BaseException], None],
-        plan: Plan,
+        plan: ReplayPlan,
         process: Process,
     ) -> None:
         super().__init__(answers, adjust)

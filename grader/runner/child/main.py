@@ -1,13 +1,17 @@
 """A child's life: confine itself, then answer the judge's requests until it hangs up."""
 
+import faulthandler
 import gc
 import os
+import signal
 import sys
 import tempfile
+import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
@@ -15,12 +19,13 @@ import torch
 
 from grader.model.faults import Refused
 from grader.model.values import Value
-from grader.runner import inputs, wire
-from grader.runner.child import failures, preloading, tensors
-from grader.runner.child.limits import Memory
-from grader.runner.child.output import Output
+from grader.runner import inputs, timeout_traceback, wire
+from grader.runner.child import preloading, tensors
+from grader.runner.child.memory import Memory
+from grader.runner.child.output import OutputCapture
 from grader.runner.child.seeding import seed
 from grader.runner.folders import TMP, WORK
+from grader.tracebacks import failures
 
 HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TMPDIR")  # Libraries keep their files in these.
 _TOO_LARGE = {"opaque": "something far larger than the answer"}
@@ -55,9 +60,9 @@ class BaseChild:
         self.is_silent = False  # whether to run cases without replying
         self._requests = open(requests, "rb", closefd=False)  # noqa: SIM115
         self._replies = replies
-        self._output = Output(output)
+        self._output = OutputCapture(output)
         self._pid: int
-        failures.tell_running_line(replies)
+        _tell_running_line_when_asked(replies)
 
     def serve(self, confine: Callable[[], str | None], *, is_confined: bool) -> NoReturn:
         """confine: applies the sandbox if there is one, and returns the child's own folder."""
@@ -87,7 +92,8 @@ class BaseChild:
             self._reply(wire.OUT_OF_MEMORY)
 
     def _move_into(self, folder: str) -> None:
-        self.folder = failures.folder = folder
+        self.folder = folder
+        failures.own_folders[:] = os.path.join(folder, WORK), folder
         os.chdir(os.path.join(folder, WORK))
         tempfile.tempdir = os.path.join(folder, TMP)
         os.environ.update(dict.fromkeys(HOMES, tempfile.tempdir))
@@ -182,6 +188,20 @@ class BaseChild:
         encoder = wire.Encoder(room, tensors.adopt)
         try:
             frame = wire.pack({"value": encoder.tree(result), "changed": changed}, encoder.chunks)
-        except wire.TooLarge:
+        except wire.ReplyTooLarge:
             frame = b""
         return frame if 0 < len(frame) <= room else wire.pack({"value": _TOO_LARGE})
+
+
+def _tell_running_line_when_asked(channel: int) -> None:
+    """Answer the two signals that the judge sends when time is up: see `timeout_traceback`."""
+
+    def tell(_: int, frame: FrameType | None) -> None:
+        stack = list(traceback.walk_stack(frame))[::-1] if frame else []
+        text = "\n".join(failures.own_frames(stack, 1)).encode(errors="replace")[:1000]
+        os.write(channel, timeout_traceback.MARK + text + timeout_traceback.MARK)
+
+    if timeout_traceback.SIGNALS:
+        for_the_stack, for_the_text = timeout_traceback.SIGNALS
+        faulthandler.register(for_the_stack, channel, all_threads=False)
+        signal.signal(for_the_text, tell)

@@ -6,7 +6,7 @@ import linecache
 import sys
 from types import ModuleType
 
-from grader.runner.child import failures
+from grader.tracebacks import failures
 
 FUTURE_FLAGS = __future__.annotations.compiler_flag  # carried from one statement to the next
 

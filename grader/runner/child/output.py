@@ -9,7 +9,7 @@ from typing import Any
 from grader.runner.wire import END_OF_STEP, PRINTED_BYTES
 
 
-class Output:
+class OutputCapture:
     def __init__(self, fd: int) -> None:
         self._fd = fd  # a copy of its own, in case the submission closes or redirects the usual two
         self._written = 0
@@ -30,10 +30,8 @@ class Output:
 
     def end_step(self) -> None:
         for stream in self._streams:
-            try:  # noqa: SIM105 (this runs once a case, and is quicker)
+            with suppress(ValueError):  # The submission has closed or detached it.
                 stream.flush()
-            except ValueError:  # closed or detached
-                pass
         self._written = 0
         os.write(self._fd, END_OF_STEP)
 
@@ -41,7 +39,7 @@ class Output:
 class _Sink(io.RawIOBase):
     name = "<output>"
 
-    def __init__(self, output: Output, fd: int) -> None:
+    def __init__(self, output: OutputCapture, fd: int) -> None:
         self._output = output
         self._fd = fd
 

@@ -3,9 +3,8 @@
 import hashlib
 import random
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 from itertools import count
-from typing import Any
 
 import numpy as np
 import torch
@@ -17,14 +16,9 @@ def seed(value: int = 0) -> None:
     # Given the same word, torch and NumPy would draw the same bits, in code that uses both.
     torch.default_generator.manual_seed(value & _WORD)
     np.random.seed(value >> 32 & _WORD)
-    random.setstate(_state_after(value))  # as `random.seed`, in two thirds of the time
+    random.seed(value)
     # Where `default_rng()` takes its seed from, when it is given none.
     vars(np.random.bit_generator)["randbits"] = partial(_entropy, value, count())
-
-
-@lru_cache(1)
-def _state_after(value: int) -> tuple[Any, ...]:
-    return random.Random(value).getstate()
 
 
 def _entropy(value: int, uses: Iterator[int], bits: int) -> int:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.model.report import Isolation
+from grader.model.submission import SCRATCH_BYTES
 from grader.runner.protocol import Host
 from grader.runner.sandbox import files, kernel, nobody
-from grader.runner.scratch import SCRATCH_BYTES
 from grader.runner.tempdirs import LockedFolder
 
 _LIMITS = {resource.RLIMIT_FSIZE: SCRATCH_BYTES, resource.RLIMIT_NOFILE: 128}

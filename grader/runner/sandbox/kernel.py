@@ -22,8 +22,6 @@ _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_SYS_PTRACE = 19
 _BPF_INSTRUCTION_BYTES = 8
 _MADV_COLLAPSE = 25
-_SMALLEST_BLOCK_BYTES = 32
-_HEAP_LEFT_BYTES = 1 << 14  # for the server itself
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
@@ -35,16 +33,6 @@ _NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
 
 class _FilterProgram(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
-
-
-class _Heap(ctypes.Structure):
-    """glibc's `struct mallinfo`."""
-
-    _fields_ = (
-        ("others", ctypes.c_int * 8),
-        ("free_bytes", ctypes.c_int),
-        ("free_at_end", ctypes.c_int),
-    )
 
 
 def _checked(result: int) -> None:
@@ -79,16 +67,6 @@ def may_inspect_any_process() -> bool:
     capabilities = (ctypes.c_uint32 * 6)()
     _checked(_libc.capget(_CAPABILITY_HEADER, capabilities))
     return bool(capabilities[0] >> _CAP_SYS_PTRACE & 1)
-
-
-def use_up_heap() -> None:
-    """So that a child's tensors go into new memory, not into pages that it must first copy."""
-    if hasattr(_libc, "mallinfo"):
-        _libc.mallinfo.restype = _Heap
-        heap = _libc.mallinfo()
-        for _ in range((heap.free_bytes - heap.free_at_end) // _SMALLEST_BLOCK_BYTES):
-            _libc.malloc(1)
-        _libc.malloc(max(_libc.mallinfo().free_at_end - _HEAP_LEFT_BYTES, 0))
 
 
 def use_huge_pages() -> None:

@@ -1,0 +1,74 @@
+"""The command line. Each command imports what it needs when it runs, so that all start quickly."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.formats.escaping import inert
+from grader.frontends.cli import authors, backends, grading, learners, practising, repeats, teachers
+from grader.frontends.cli.common import Exit
+from grader.model.errors import GraderError, UnknownProblem
+
+_HELP = ("-h", "--help")
+
+
+class _Commands(repeats.NoRepeatsGroup):
+    """A group whose first word, when it is no command, is a file to grade."""
+
+    def choose_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] in self.commands:
+            return super().choose_command(ctx, args)
+        return "", grading.grade_file, args
+
+    def format_usage(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_usage(ctx.command_path, "PATH [OPTIONS]")
+        formatter.write_usage(ctx.command_path, "COMMAND [ARGS]...", prefix="       ")
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        grading.grade_file.format_options(ctx, formatter)
+        self.format_commands(ctx, formatter)
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*args, **options)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UnknownProblem as error:
+            raise click.UsageError(inert(str(error))) from None
+        except GraderError as error:
+            click.echo(f"Error: {inert(error.in_full())}", err=True)
+            ctx.exit(Exit.JUDGE_ERROR)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            click.echo(f"Error: {inert(str(error))}", err=True)
+            ctx.exit(Exit.JUDGE_ERROR)
+        except KeyboardInterrupt:
+            ctx.exit(Exit.INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        command
+        for module in (learners, practising, authors, teachers, backends)
+        for command in module.COMMANDS
+    ],
+    context_settings={"help_option_names": _HELP, "ignore_unknown_options": True},
+)
+@click.version_option(__version__, message="tensorgrade %(version)s")
+def command() -> None:
+    """Grade a Python file, a notebook, or one person's folder or zip, against a PyTorch problem.
+
+    The problem is found from the function that the code defines. Exit status: 0 accepted, 1 not
+    accepted, 2 wrong usage, 3 judge error.
+    """

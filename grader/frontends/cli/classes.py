@@ -1,0 +1,209 @@
+"""`grade class`."""
+
+import secrets
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.formats.escaping import one_line
+from grader.frontends.cli import bulk, common
+from grader.frontends.cli.common import Exit
+from grader.frontends.files.archive import BadSource
+
+if TYPE_CHECKING:
+    from grader.frontends.course.download import Student
+    from grader.frontends.course.marking import Marker, Task
+    from grader.frontends.course.record import Record, RunSettings
+
+
+@click.command("class")
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@common.track_option
+@click.option(
+    "--problem", "problems", multiple=True, metavar="SLUG", help="A problem. Repeat it for more."
+)
+@common.pack_option
+@click.option(
+    "--output",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The folder for grades, feedback and the record. Give it again to resume or update.",
+)
+@click.option(
+    "--gradebook",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="A CSV file from Canvas or Moodle, of which DIR gets a filled-in copy.",
+)
+@click.option("--column", metavar="NAME", help="The gradebook's assignment, if it has several.")
+@click.option("--scale", is_flag=True, help="Scale the totals to the gradebook's own maximum.")
+@click.option("--student", metavar="NAME", help="Repeat this name's or id's grade. Writes nothing.")
+@click.option("--full", is_flag=True, help="With --student, show the hidden cases too.")
+@click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
+@click.option("--locate", is_flag=True, help="Show the faulty line, for up to 5 s of CPU each.")
+@common.bulk_jobs_option
+@common.seed_option
+@common.time_limit_option
+@common.no_sandbox_option
+def grade_class(
+    source: Path,
+    track: str | None,
+    problems: tuple[str, ...],
+    pack: Path | None,
+    output: Path,
+    gradebook: Path | None,
+    column: str | None,
+    scale: bool,
+    student: str | None,
+    full: bool,
+    regrade: bool,
+    locate: bool,
+    jobs: int,
+    seed: int | None,
+    time_limit: float | None,
+    no_sandbox: bool,
+) -> None:
+    """Grade a class, from a download to a gradebook.
+
+    SOURCE is Canvas's or Moodle's download, zipped or not, or a folder with one entry for each
+    student.
+    """
+    from grader.frontends.course.appeal import find_student
+    from grader.frontends.course.download import students_in
+    from grader.frontends.course.gradebook import Gradebook
+    from grader.frontends.course.grades import read_grades
+    from grader.frontends.course.marking import Marker
+    from grader.frontends.course.record import Record
+    from grader.frontends.course.results import Course, write_results
+    from grader.judge import Judge
+
+    if (column or scale) and not gradebook:
+        raise click.UsageError("--column and --scale need --gradebook.")
+    if full and student is None:
+        raise click.UsageError("--full needs --student. The pages never show hidden cases.")
+    _check_places(source, output, gradebook)
+    title, tasks = _assignment(pack, track, problems)
+    record = Record(output)
+    ours = [output, *([gradebook] if gradebook else [])]
+    with _as_wrong_usage(), students_in(source, leaving_out=ours) as students:
+        run = _run(record, seed, time_limit, must_exist=student is not None)
+        run.locate |= locate
+        appellant = None if student is None else find_student(students, student)
+        book = gradebook and Gradebook(gradebook, column, [title, tasks[0].slug], students)
+        if book and scale and not book.out_of:
+            raise BadSource(
+                f"--scale needs a maximum, and {gradebook} has none for {book.title!r}."
+            )
+        with Judge(
+            pack,
+            seed=run.seed,
+            time_limit=run.time_limit,
+            sandbox="off" if no_sandbox else "require",
+        ) as judge:
+            if judge.isolation == "user":
+                for path in filter(Path.exists, [source, *ours]):
+                    bulk.refuse_if_exposed(path)
+            marker = Marker(judge, record, run)
+            if appellant:
+                sys.exit(_appeal(marker, appellant, tasks, run, full))
+            read_grades(output)  # a fault in it is better met now than after the grading
+            record.save_run(run)
+            _mark_all(marker, students, tasks, jobs, regrade)
+
+        chosen = [word for slug in problems for word in ("--problem", slug)] or ["--track", title]
+        places = {"--pack": pack, "--output": output}
+        chosen += [w for flag, at in places.items() if at for w in (flag, str(at.resolve()))]
+        command = shlex.join(["grade", "class", str(source.resolve()), *chosen])
+        course = Course(title, tasks, students, output, command, book or None, scale)
+        summary, is_whole = write_results(course, record, run)
+    click.echo(summary)
+    sys.exit(Exit.DONE if is_whole else Exit.JUDGE_ERROR)
+
+
+@contextmanager
+def _as_wrong_usage() -> Iterator[None]:
+    try:
+        yield
+    except BadSource as error:
+        raise click.UsageError(one_line(str(error))) from None
+
+
+def _check_places(source: Path, output: Path, gradebook: Path | None) -> None:
+    from grader.frontends.course import gradebook as book
+
+    source, output = source.resolve(), output.resolve()
+    if source == output or (output.is_relative_to(source) and output.parent != source):
+        raise click.UsageError("--output needs a folder of its own, apart from the students' work.")
+    if gradebook and gradebook.resolve() == output / book.FILE:
+        raise click.UsageError(f"{book.FILE} in DIR is the copy to import. Give the export itself.")
+
+
+def _assignment(
+    root: Path | None, track: str | None, problems: Sequence[str]
+) -> tuple[str, list["Task"]]:
+    from grader.frontends.course.grades import OWN_COLUMNS
+    from grader.frontends.course.marking import Task
+    from grader.pack import Pack
+
+    if bool(track) == bool(problems):
+        raise click.UsageError("Say what the assignment is, with either --track or --problem.")
+    pack = Pack(root)
+    slugs = pack.steps(track) if track else list(dict.fromkeys(problems))
+    if taken := set(slugs).intersection(OWN_COLUMNS):
+        raise click.UsageError(f"grades.csv has a column {min(taken)} already. Rename the problem.")
+    tasks = [Task.of(pack, slug) for slug in slugs]
+    named = next((each.track for each in pack.listings if each.slug == slugs[0]), None)
+    return (track and named) or ", ".join(task.title for task in tasks), tasks
+
+
+def _run(
+    record: "Record", seed: int | None, time_limit: float | None, must_exist: bool
+) -> "RunSettings":
+    from grader.frontends.course.record import RunSettings
+
+    if not (run := record.run()):
+        if must_exist:
+            raise BadSource("--student repeats a grade, and --output holds no record of one.")
+        run = RunSettings(secrets.randbits(52) if seed is None else seed)
+    if seed not in (None, run.seed):
+        raise BadSource("--output was graded with another seed. Give no seed, or a new --output.")
+    run.time_limit = time_limit or run.time_limit
+    return run
+
+
+def _mark_all(
+    marker: "Marker",
+    students: Sequence["Student"],
+    tasks: Sequence["Task"],
+    jobs: int,
+    afresh: bool,
+) -> None:
+    try:
+        with bulk.progress(len(students) * len(tasks)) as advance:
+            marker.mark_all(students, tasks, jobs, advance, afresh=afresh)
+    except KeyboardInterrupt:
+        click.echo("Stopped. What is graded is kept, and the same command goes on.", err=True)
+        raise
+    if kept := len(students) - len(marker.graded):
+        click.echo(f"Graded {len(marker.graded):,}, and kept {kept:,} from the record.", err=True)
+
+
+def _appeal(
+    marker: "Marker", student: "Student", tasks: Sequence["Task"], run: "RunSettings", full: bool
+) -> Exit:
+    from grader.formats import text
+    from grader.frontends.course.appeal import comparison
+
+    graded = marker.grade(student, tasks, known={})
+    reports = [report if full else report.for_learner() for _, _, report in graded]
+    common.print_trimmed(text.render_all(reports, common.console().width))
+    marks = {task.slug: mark for task, mark, _ in graded}
+    told = comparison(marks, run.rows.get(student.key))
+    click.echo("\n".join(["", *map(one_line, [f"{student}:", *told])]))
+    return Exit.DONE if all(m.points is not None for m in marks.values()) else Exit.JUDGE_ERROR

@@ -1,0 +1,126 @@
+"""What several commands share."""
+
+import math
+import sys
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grader.formats.escaping import one_line
+from grader.model.errors import GraderError
+from grader.model.report import Report, Verdict
+from grader.model.submission import Submission
+from grader.runner.launch import CORES
+
+if TYPE_CHECKING:
+    from rich.console import Console, RenderableType
+
+_MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
+
+
+class Exit(IntEnum):
+    DONE = 0
+    NOT_ACCEPTED = 1
+    JUDGE_ERROR = 3
+    INTERRUPTED = 130
+
+
+class Seconds(click.FloatRange):
+    name = "seconds"
+
+    def __init__(self) -> None:
+        super().__init__(0, 86400, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        return self.fail("nan is not a time.", param, ctx) if math.isnan(seconds) else seconds
+
+
+pack_option = click.option(
+    "--pack",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="An author's own pack, in place of the bundled one.",
+)
+problem_option = click.option("--problem", metavar="SLUG", help="The problem to grade against.")
+track_option = click.option("--track", metavar="NAME", help="Grade every step of this track.")
+# Also from the environment, because every user of a machine can read a command line.
+seed_setting = partial(
+    click.option,
+    "--seed",
+    type=click.IntRange(0, (1 << 64) - 1),
+    envvar="TENSORGRADE_SEED",
+    show_envvar=True,
+    metavar="N",
+)
+seed_option = seed_setting(help="The seed of the fresh cases. Random unless given.")
+jobs_setting = partial(click.option, "--jobs", type=click.IntRange(1, _MOST_JOBS), metavar="N")
+jobs_option = jobs_setting(
+    default=min(CORES, _MOST_JOBS),
+    help="How many submissions run at once. One for each core unless given.",
+)
+# A job leaves its core idle while judge and child wait for each other.
+bulk_jobs_option = jobs_setting(
+    default=min(CORES + 1, _MOST_JOBS),
+    help="How many submissions run at once. One more than there are cores, unless given.",
+)
+time_limit_option = click.option(
+    "--time-limit", type=Seconds(), help="CPU time for a whole submission."
+)
+no_sandbox_option = click.option("--no-sandbox", is_flag=True, help="Do not confine the code.")
+full_option = click.option("--full", is_flag=True, help="Include the hidden cases and the seed.")
+
+
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100
+    return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
+
+
+def print_trimmed(*parts: "RenderableType") -> None:
+    """Print without the spaces that rich pads its lines with."""
+    screen = console()
+    screen.width = min(screen.width, 100)
+    with screen.capture() as captured:
+        for part in parts:
+            screen.print(part, soft_wrap=hasattr(part, "plain"))
+    sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+    sys.stdout.flush()
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if not all(find_spec(module) for module in modules):
+        install = f'pip install ".[{extra}]"'
+        raise GraderError(f"This needs the {extra} extra. In tensorgrade's checkout: {install}")
+
+
+def is_pack(folder: Path) -> bool:
+    return any(folder.glob("problem/*/problem.toml"))
+
+
+def refuse_both(problem: str | None, track: str | None) -> None:
+    if problem and track:
+        raise click.UsageError("Give --problem or --track, not both.")
+
+
+def read_submission(path: Path) -> Submission:
+    """A file, a folder or a zip, which stays open until the command ends."""
+    from grader.frontends.files import submissions
+
+    try:
+        return click.get_current_context().with_resource(submissions.opened(path))
+    except OSError as error:
+        raise click.UsageError(f"Cannot read {one_line(str(path))}: {error.strerror}.") from None
+
+
+def exit_status(reports: Iterable[Report]) -> Exit:
+    verdicts = {report.verdict for report in reports}
+    if Verdict.JE in verdicts:
+        return Exit.JUDGE_ERROR
+    return Exit.DONE if verdicts == {Verdict.AC} else Exit.NOT_ACCEPTED

@@ -1,0 +1,75 @@
+"""`grade practice`."""
+
+import os
+import socket
+import threading
+from pathlib import Path
+
+import click
+
+from grader.formats.escaping import one_line
+from grader.frontends.cli import common
+from grader.frontends.practice.address import USUAL_PORT, Address, listen, place_of
+
+_EXTRA = ("nicegui", "fastapi", "uvicorn", "latex2mathml", "mdit_py_plugins")
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help=f"Unless given: this folder's last port, at first {USUAL_PORT}, or else a free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Print the address, and open nothing.")
+@common.pack_option
+def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
+    """Practise in the browser. Drafts are SLUG.py files in this folder."""
+    common.require_extra("practice", *_EXTRA)
+
+    import webbrowser
+
+    from grader.judge import Judge
+    from grader.pack import Pack
+
+    listener, address = _settle(port, place_of(Path.cwd(), Pack(pack).root))
+    with listener, Judge(pack, sandbox="auto") as judge:
+        from grader.frontends.practice.server import Server  # while the judge imports torch
+
+        for slug in judge.pack.slugs:  # a faulty pack is refused here, in full
+            judge.pack.problem(slug)
+        judge.pack.tracks()
+        server = Server(judge, Path.cwd(), address)
+        click.echo(f"Practise at {address.origin}{address.home}")
+        click.echo(one_line(f"Drafts are saved in {Path.cwd()}. Ctrl-C stops the page."))
+        if not no_browser:  # in a thread, since opening some browsers waits until they close
+            threading.Thread(target=webbrowser.open, args=[server.entrance], daemon=True).start()
+        server.run([listener])
+
+
+def _settle(port: int | None, place: str) -> tuple[socket.socket, Address]:
+    """Listen where this folder's tabs will look."""
+    file = Path(click.get_app_dir("tensorgrade"), "practice", f"{place}.json")
+    last = Address.recall(file)
+    try:
+        listener, address = listen(port, last)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise click.UsageError(f"Cannot listen on port {port}: {cause}.") from None
+    if last and port is None and address.port != last.port:
+        _warn(
+            f"Port {last.port} is taken. Text that a closed tab could not save is still in the "
+            f"browser: to get it, start with --port {last.port} once that is free."
+        )
+    try:
+        address.remember(file)
+    except OSError as error:
+        _warn(f"{file} cannot be written ({error.strerror}). A restart will change the address.")
+    return listener, address
+
+
+def _warn(message: str) -> None:
+    click.echo(one_line(message), err=True)
+
+
+COMMANDS = [practice]

@@ -1,0 +1,88 @@
+"""What `grade verify` found out about a problem."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from grader.authoring.attack.equivalent_variants import Variation
+from grader.authoring.attack.surviving_mutants import Attack
+from grader.authoring.verify import Proof
+from grader.formats.escaping import inert
+
+
+def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
+    heading = Text(f"{inert(proof.slug)}: ", "bold")
+    heading.append(*(("not proved", "red") if proof.faults else ("proved", "green")))
+    if proof.stored:
+        about = f" ({proof.stored} stored and {proof.fresh} fresh cases, {seeds} seeds)"
+        heading.append(about, "not bold")
+    yield heading
+
+    if proof.right and proof.stored:
+        yield _table(
+            ["Right solution", "Tolerance used", "Time limit used"],
+            [[r.name, _share(r.tolerance_used), _share(r.time_used)] for r in proof.right],
+        )
+    if proof.mistakes:
+        rows = []
+        for name, mistake in proof.mistakes.items():
+            margin = "outright" if mistake.margin == math.inf else f"{mistake.margin:.2g}"
+            rows.append([name, str(mistake.forms), margin, _some_of(proof.groups, mistake.groups)])
+        yield _table(["Mistake", "Forms", "Tolerances off", "Caught by"], rows)
+
+    if proof.variations:
+        rows = [[each.name, _used_by(each)] for each in proof.variations]
+        yield _table(["Honest variation", "Tolerance used"], rows)
+    if proof.attack and proof.attack.mutants:
+        yield Padding(Text(_kills(proof.attack)), (1, 0, 0, 2))
+
+    for fault in proof.faults:
+        yield Text(f"\n  {inert(str(fault))}", "red")
+        if fault.detail:
+            yield Text(textwrap.indent(inert(fault.detail).rstrip(), "    "))
+    yield Text()
+
+
+def _used_by(variation: Variation) -> str:
+    if not variation.is_rejected:
+        return _share(variation.tolerance_used)
+    used = variation.tolerance_used
+    by = f"{used:.2g} tolerances off " if used < math.inf else ""
+    return f"rejected: {by}on {variation.worst_case}"
+
+
+def _kills(attack: Attack) -> str:
+    share = 100 * attack.killed // attack.mutants
+    words = f"The cases kill {attack.killed} of {attack.mutants} mutants ({share}%)."
+    if wrong := sum(len(hole.mutants) for hole in attack.holes):
+        words += f" Wrong, yet passing: {wrong}."
+    if attack.alike:
+        words += f" Like the reference on {attack.probes} more inputs: {len(attack.alike)}."
+    return words
+
+
+def _some_of(groups: list[str], chosen: set[str]) -> str:
+    others = [group for group in groups if group not in chosen]
+    if not others:
+        return "every group"
+    if len(others) < len(chosen) - 1:
+        return f"all but {', '.join(others)}"
+    return ", ".join(group for group in groups if group in chosen) or "none"
+
+
+def _share(fraction: float) -> str:
+    return "<0.1%" if fraction < 0.001 else f"{100 * fraction:.1f}%"
+
+
+def _table(columns: list[str], rows: list[list[str]]) -> Padding:
+    table = Table(*columns, box=None, pad_edge=False)
+    for column in table.columns[:-1]:
+        column.no_wrap = True
+    for row in rows:
+        table.add_row(*(Text(inert(cell)) for cell in row))
+    return Padding(table, (1, 0, 0, 2), expand=False)

@@ -1,0 +1,53 @@
+"""The parts of the OpenAPI document that FastAPI cannot work out from the routes."""
+
+import json
+from importlib.resources import files
+from typing import Any
+
+from grader.frontends.service.bodies import Error
+from grader.frontends.service.guards import BODY_BYTES, BODY_SECONDS, OPEN_PATHS
+
+_SCHEMAS = "#/components/schemas/"
+_MEANINGS = {
+    400: "The body is not UTF-8, or is nested too deeply.",
+    401: "The token is missing or wrong.",
+    403: "A foreign `Host` or `Origin`, or the full report from a service that has no token.",
+    404: "There is no such problem.",
+    408: f"The body took more than {BODY_SECONDS} s to arrive.",
+    413: f"The body is over {BODY_BYTES >> 20} MiB.",
+    415: "The body is not sent as `application/json`.",
+    422: "The request does not fit its schema.",
+    500: "The problem's files are faulty.",
+    503: "Nothing was graded: no room in the queue or for a large body, or no sandbox any more.",
+}
+_RETRY_AFTER = {"description": "Seconds to wait.", "required": True, "schema": {"type": "integer"}}
+
+Responses = dict[int | str, dict[str, Any]]
+
+REPORT: Responses = {
+    200: {
+        "description": "The report, whatever its verdict. The learner's view, unless `full`.",
+        "content": {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Report"}}},
+    }
+}
+
+
+def errors(*statuses: int) -> Responses:
+    described: Responses = {s: {"model": Error, "description": _MEANINGS[s]} for s in statuses}
+    if 503 in described:
+        described[503]["headers"] = {"Retry-After": _RETRY_AFTER}
+    return described
+
+
+def complete(document: dict[str, Any], *, has_token: bool) -> None:
+    """Add the report's own JSON Schema, and the token if the service has one."""
+    text = (files("grader.model.schemas") / "report.json").read_text(encoding="utf-8")
+    report = json.loads(text.replace("#/$defs/", _SCHEMAS))
+    del report["$schema"]
+    components = document["components"]
+    components["schemas"] |= report.pop("$defs") | {"Report": report}
+    if has_token:
+        components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        for path in document["paths"].keys() - OPEN_PATHS:
+            for operation in document["paths"][path].values():
+                operation["security"] = [{"token": []}]

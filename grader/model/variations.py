@@ -1,0 +1,213 @@
+"""Ways to vary the numbers of an input. None of them changes what it is given.
+
+Drawn cases apply the named changes, such as `with_ties`, one at a time. The attack on a problem's
+cases picks changes at random, with `varied`. `nudged` and `rescaled` move floats by no more than a
+rounding error, to find out whether a result is stable.
+
+Stored cases are drawn again whenever a problem is verified, so a named change must keep taking the
+same random numbers.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from grader.model.values import mapped
+
+Numbers = NDArray[Any]
+Change = Callable[[Generator, Numbers], Any]
+
+
+def varied(rng: Generator, leaf: Any, seen: Sequence[Any]) -> Any:
+    """seen: what the cases have in its place."""
+    if leaf is None or isinstance(leaf, str) or not np.size(leaf):
+        return seen[int(rng.integers(len(seen)))] if seen else leaf
+    array = np.array(leaf)
+    changes = _BY_KIND.get(array.dtype.kind)
+    if not changes:
+        return leaf
+    is_float = array.dtype.kind == "f"
+    new = np.asarray(
+        changes[int(rng.integers(len(changes)))](rng, array.astype(float) if is_float else array)
+    )
+    if is_float:
+        new = with_few_digits(new)
+    elif array.dtype.kind == "i" and not any(_has_negative(each) for each in seen):
+        new = np.abs(new)  # Python would take a negative id, though nobody meant it to
+    return new if isinstance(leaf, np.ndarray) else new.item()
+
+
+def resized(rng: Generator, array: Numbers, axis: int, length: int) -> Numbers:
+    """Cut, or extended with entries like its own."""
+    old = array.shape[axis]
+    new: Numbers = array.take(np.arange(length) % old, axis)
+    added = np.moveaxis(new, axis, 0)[old:]
+    added[...] = rng.choice(array.ravel(), added.shape)
+    return new
+
+
+def with_few_digits(array: Any, digits: int = 7) -> Numbers:
+    """Round to significant digits, so that each value prints without stray last ones."""
+    rounded = [float(f"{number:.{digits}g}") for number in np.ravel(array)]
+    return np.reshape(rounded, np.shape(array))
+
+
+def scaled(powers: Any, _: Generator, values: Numbers) -> Any:
+    """Multiply by ten to these powers."""
+    return with_few_digits(values * 10.0**powers, 9)
+
+
+def mixed_magnitudes(reach: int, rng: Generator, values: Numbers) -> Any:
+    """Multiply each value by its own power of ten, from -reach to reach."""
+    return scaled(rng.integers(-reach, reach, values.shape, endpoint=True), rng, values)
+
+
+def shifted(by: int, _: Generator, values: Numbers) -> Any:
+    return (values + by).round(6)
+
+
+def zeroed(_: Generator, values: Numbers) -> Any:
+    return np.zeros_like(values)
+
+
+def with_some_zeros(rng: Generator, values: Numbers) -> Any:
+    """Set about a quarter of the values to zero."""
+    values = values.copy()
+    values.flat[rng.permutation(values.size)[: 1 + values.size // 4]] = 0
+    return values
+
+
+def with_ties(rng: Generator, values: Numbers) -> Any:
+    """Set each value to either the smallest or the largest."""
+    return rng.choice([values.min(), values.max()], values.shape)
+
+
+def all_equal(_: Generator, values: Numbers) -> Any:
+    return np.full_like(values, values.max())
+
+
+def with_zero_row(rng: Generator, values: Numbers) -> Any:
+    rows = values.reshape(-1, *values.shape[-1:]).copy()
+    rows[rng.integers(len(rows))] = 0
+    return rows.reshape(values.shape)
+
+
+def with_equal_rows(_: Generator, values: Numbers) -> Any:
+    rows = values.reshape(-1, *values.shape[-1:]).copy()
+    rows[-1] = rows[0]
+    return rows.reshape(values.shape)
+
+
+def nudged(tree: Any, step: float, *, apart: bool = False) -> Any:
+    """Move each float by up to this share of itself, some up and some down.
+
+    Equal values stay equal, and zeros and masks stay as they are, unless `apart` is true.
+    """
+
+    def nudge(leaf: Any) -> Any:
+        array = np.asarray(leaf)
+        if array.dtype.kind != "f" or (not apart and ((array == 0) | (array == 1)).all()):
+            return leaf
+        if apart:
+            shares = np.random.default_rng(0).uniform(-1, 1, array.shape)
+            moved = array + step * shares * np.where(array == 0, 1, array)
+        else:
+            # The direction is a hash of the value's digits, so that equal values move alike.
+            signs = np.where(np.frexp(np.abs(array, dtype=float))[0] * 7919.7 % 2 < 1, 1, -1)
+            moved = array * (1 + step * signs)
+        moved = np.asarray(moved, array.dtype)
+        return moved if isinstance(leaf, np.ndarray) else moved.item()
+
+    return mapped(nudge, tree)
+
+
+def rescaled(values: Numbers, step: float) -> Numbers:
+    """Move all the floats the same way, by this share. Masks and signs stay as they are."""
+    is_mask = np.isin(values, (-1, 0, 1)).all()
+    return values if is_mask else (values * np.float64(1 + step)).astype(values.dtype)
+
+
+def _has_negative(part: Any) -> bool:
+    return isinstance(part, int | np.ndarray) and bool(np.any(np.less(part, 0)))
+
+
+def _somewhere(rng: Generator, array: Numbers) -> NDArray[np.bool_]:
+    """One entry, one slice, about half of the entries, or all."""
+    chosen = np.zeros(array.shape, bool)
+    match rng.integers(4) if array.ndim else None:
+        case 0:
+            chosen.flat[rng.integers(array.size)] = True
+        case 1:
+            axis = int(rng.integers(array.ndim))
+            np.moveaxis(chosen, axis, 0)[rng.integers(array.shape[axis])] = True
+        case 2:
+            chosen = np.asarray(rng.random(array.shape) < 0.5)
+        case _:
+            chosen[...] = True
+    return chosen
+
+
+def _in_part(change: Change) -> Change:
+    def partly(rng: Generator, array: Numbers) -> Numbers:
+        new = change(rng, array)
+        return np.where(_somewhere(rng, array), new, array)
+
+    return partly
+
+
+def _scaled_at_random(rng: Generator, array: Numbers) -> Any:
+    return scaled(rng.choice([-8, -6, -4, -3, -2, -1, 1, 2, 3, 4]), rng, array)
+
+
+def _shifted_at_random(rng: Generator, array: Numbers) -> Any:
+    return array + rng.choice([-1000, -40, -3, -1, 1, 3, 40, 1000])
+
+
+def _shuffled(rng: Generator, array: Numbers) -> Numbers:
+    return rng.permutation(array.ravel()).reshape(array.shape)
+
+
+def _tied(rng: Generator, array: Numbers) -> Any:
+    return rng.choice([array.max(), array.min(), rng.choice(array.ravel())])
+
+
+def _slice_repeated(rng: Generator, array: Numbers) -> Any:
+    if not array.ndim:
+        return array
+    axis = int(rng.integers(array.ndim))
+    return array.take(rng.integers(array.shape[axis], size=array.shape[axis]), axis)
+
+
+_OF_ANY: list[Change] = [_shuffled, _slice_repeated, _in_part(_tied)]
+OF_FLOATS: list[Change] = [
+    *_OF_ANY,
+    _scaled_at_random,
+    _scaled_at_random,
+    _in_part(_scaled_at_random),
+    _shifted_at_random,
+    _in_part(_shifted_at_random),
+    _in_part(zeroed),
+    _in_part(lambda _, array: 1.0),
+    _in_part(lambda _, array: -array),
+    lambda rng, array: np.abs(array) * rng.choice([-1, 1]),
+    lambda _, array: array.round(),
+    lambda rng, array: array * rng.uniform(0.3, 1.7, array.shape).round(1),
+    lambda rng, array: rng.normal(size=array.shape).round(2),
+    lambda rng, array: rng.uniform(size=array.shape).round(2),
+]
+_OF_INTS: list[Change] = [
+    *_OF_ANY,
+    _in_part(lambda rng, array: array + rng.choice([-2, -1, 1, 2])),
+    _in_part(lambda rng, array: rng.integers(2)),
+    lambda rng, array: array * rng.integers(2, 4),
+    lambda rng, array: rng.integers(max(int(array.max()), 1), size=array.shape, endpoint=True),
+]
+_OF_BOOLS: list[Change] = [
+    _shuffled,
+    _in_part(lambda _, array: ~array),
+    _in_part(lambda rng, array: rng.random() < 0.5),
+]
+_BY_KIND = {"f": OF_FLOATS, "i": _OF_INTS, "u": _OF_INTS, "b": _OF_BOOLS}

@@ -1,0 +1,178 @@
+"""Edits that put one variable or constant in place of another."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from grader.mutation.families.twins import twins
+from grader.mutation.scope import ARRAYS, NUMBERS, NUMERIC, Held, Scope, called, number
+from grader.mutation.source import Edit, together
+
+_SMALL = (1e-5, 1e-8, 1e-6, 1e-12, 0.0)
+_RENAMED = {"xrange": "range", "np.float": "float", "np.int": "int", "np.bool": "bool"}
+
+
+def variable(scope: Scope) -> Iterator[Edit]:
+    pairs = twins(scope)
+    for node in scope.values(*NUMERIC, "sequence", "other"):
+        text, held = scope.text(node), scope.held(node)
+        is_unknown = isinstance(node, ast.Name) and held is None and scope.facts is not None
+        if text in scope.terms or (is_unknown and scope.is_reached(node)):
+            for term, other in scope.in_reach(node):
+                if term != text and (cost := _distance(held, other)) is not None:
+                    cost += 0 if term in scope.unused or _is_akin(text, term) else 2
+                    cost += 0 if term.isidentifier() or not text.isidentifier() else 3
+                    yield scope.put(node, term, -2 if pairs.get(text) == term else cost)
+    for layer in scope.each(ast.Attribute):
+        if getattr(scope.parent[layer], "func", None) is layer and scope.text(layer) in scope.terms:
+            for term, _ in scope.in_reach(layer, "other"):
+                if term.startswith("self.") and term != scope.text(layer):
+                    yield scope.put(layer, term)
+    for target in scope.each(ast.Name):
+        if isinstance(target.ctx, ast.Store) and isinstance(scope.parent[target], ast.Assign):
+            for term, other in scope.in_reach(target):
+                is_alike = _distance(scope.held(target), other) == 0
+                if is_alike and term != target.id and term.isidentifier():
+                    yield scope.put(target, term, 1 if target.id in scope.unused else 5)
+
+
+def twin(scope: Scope) -> Iterator[Edit]:
+    """The height stands for the width: once, throughout an expression, or both ways round."""
+    pairs = twins(scope)
+    names = [name for name in scope.each(ast.Name) if name.id in pairs]
+    groups: dict[tuple[ast.AST, str], list[ast.Name]] = {}
+    for name in names:
+        holder: ast.AST = name
+        while not isinstance(holder, ast.stmt):
+            if isinstance(holder, ast.Slice) or isinstance(
+                scope.parent[holder], ast.stmt | ast.Tuple
+            ):
+                groups.setdefault((holder, ""), []).append(name)
+            holder = scope.parent[holder]
+        groups.setdefault((holder, min(name.id, pairs[name.id])), []).append(name)
+        if isinstance(name.ctx, ast.Load):
+            yield scope.put(name, pairs[name.id], cost=name.id in scope.counters)
+    for found in groups.values():
+        if len(found) > 1:
+            cost = 0
+            if isinstance(found[0].ctx, ast.Store):  # a fault only if the width is unpacked first
+                cost = -3 if re.search("w|col", found[0].id, re.IGNORECASE) else 6
+            yield together((scope.put(name, pairs[name.id]) for name in found), cost)
+
+
+def namesake(scope: Scope) -> Iterator[Edit]:
+    """Values stand for their namesakes, as `mean` and `var` may for `old_mean` and `old_var`."""
+    for node in scope.values(*ARRAYS):
+        word = called(node) or called(scope.definition(node))
+        words = {word, *getattr(node, "id", "").split("_")[-1:]}
+        is_stored = isinstance(scope.parent[node], ast.Assign | ast.Tuple)
+        for term, held in () if is_stored else scope.in_reach(node, *ARRAYS):
+            kind, _, last = term.rpartition("_")
+            if kind and last in words and term != scope.text(node) and held == scope.held(node):
+                yield scope.put(node, term)._replace(slip=f"{kind}_")
+
+
+def outdated(scope: Scope) -> Iterator[Edit]:
+    names = [each for each in scope.nodes if isinstance(each, ast.Name | ast.Attribute)]
+    if old := [each for each in names if scope.text(each) in _RENAMED]:
+        yield together(scope.put(each, _RENAMED[scope.text(each)]) for each in old)
+
+
+def exchange(scope: Scope) -> Iterator[Edit]:
+    """Two variables change places throughout a statement."""
+    pairs = twins(scope)
+    uses: dict[ast.stmt, dict[str, list[ast.Name]]] = {}
+    for name in scope.each(ast.Name):
+        if name.id in scope.bound_at and isinstance(name.ctx, ast.Load):
+            uses.setdefault(scope.statement[name], {}).setdefault(name.id, []).append(name)
+    for found in uses.values():
+        for one, other in combinations(found, 2):
+            if _distance(scope.terms.get(one), scope.terms.get(other)) == 0:
+                edits = [scope.put(node, other) for node in found[one]]
+                edits += [scope.put(node, one) for node in found[other]]
+                yield together(edits, -3 if pairs.get(one) == other else 0)
+
+
+def constant(scope: Scope) -> Iterator[Edit]:
+    words = [each for each in scope.each(ast.Constant) if _is_key(scope, each)]
+    keys = [term.partition("[")[2][:-1] for term in scope.terms if term.endswith(("']", '"]'))]
+    for word in words:
+        for other in dict.fromkeys([*map(scope.text, words), *keys]):
+            if other[1:-1] != word.value:
+                yield scope.put(
+                    word, other, cost=0 if _is_akin(str(word.value), other[1:-1]) else 3
+                )
+    for flag in scope.each(ast.Constant):
+        if isinstance(flag.value, bool):
+            yield scope.put(flag, str(not flag.value))
+    for node, value in _numbers(scope):
+        others: tuple[float, ...]
+        if isinstance(value, int):
+            others = (value - 1, value + 1, -value, 0, 1, -1)
+        elif 0 < abs(value) < 1e-3:
+            others = _SMALL
+        else:
+            others = (-value, 1.0, 0.0, 0.5, 2.0, value - 1, value + 1, round(1 - value, 12))
+        for rank, new in enumerate(each for each in dict.fromkeys(others) if each != value):
+            yield scope.rewrite(node, repr(new), cost=rank // 2 * 2)
+        if abs(value) >= 1e3 or (value == 0 and called(scope.parent[node]) == "masked_fill"):
+            yield scope.rewrite(node, 'float("-inf")')
+    for start in scope.each(ast.Assign):  # of a search for the largest
+        if number(start.value) is not None and isinstance(start.targets[0], ast.Name):
+            yield scope.rewrite(start.value, 'float("-inf")', cost=3)
+
+
+def assumed(scope: Scope) -> Iterator[Edit]:
+    """A number, or something worked out, stands where a variable should."""
+    for node, value in _numbers(scope):
+        parent = scope.parent[node]
+        if getattr(parent, "arg", None) in ("axis", "dim"):
+            names = [name for name in scope.arguments if name in ("axis", "dim")]
+            yield from (scope.put(node, name, cost=-2) for name in names)
+        elif not isinstance(parent, ast.arguments):
+            for term, _ in scope.in_reach(node, *(NUMBERS if value == int(value) else ["float"])):
+                cost = (
+                    (0 if term in scope.unused else 2) + 2 * (value == 0) + 2 * (".shape" in term)
+                )
+                cost -= 3 * (0 < abs(value) < 1e-3)
+                yield scope.rewrite(node, "-{0}" if value < 0 else "{0}", term, cost=cost)
+                if value == 2 and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add):
+                    yield scope.rewrite(node, "2 * {0}", term, cost=cost)
+    for node in scope.values(*NUMERIC):
+        if not isinstance(node, ast.Name | ast.Constant) and scope.text(node) not in scope.terms:
+            is_whole = isinstance(scope.parent[node], ast.Assign)
+            for term, other in scope.in_reach(node):
+                if _distance(scope.held(node), other) == 0 and term.isidentifier():
+                    if term in scope.unused:
+                        yield scope.put(node, term, cost=1)
+                    elif is_whole or scope.inside(node, ast.Slice):
+                        yield scope.put(node, term, cost=7)
+
+
+def _numbers(scope: Scope) -> Iterator[tuple[ast.expr, float]]:
+    for node in scope.each(ast.expr):
+        value = number(node)
+        if value is not None and abs(value) < 1e300 and number(scope.parent[node]) is None:
+            yield node, value
+
+
+def _is_key(scope: Scope, node: ast.Constant) -> bool:
+    parent = scope.parent[node]
+    is_looked_up = isinstance(parent, ast.Subscript | ast.Compare) or called(parent) == "get"
+    return isinstance(node.value, str) and is_looked_up
+
+
+def _distance(one: Held | None, other: Held | None) -> int | None:
+    """How unlike two values are, or None if nobody would mistake one for the other."""
+    if one is None or other is None or one == other:
+        return 0
+    if one.kind in ARRAYS and other.kind in ARRAYS:
+        return 2 if len(one.shape) == len(other.shape) else 4
+    return 4 if one.kind in NUMBERS and other.kind in NUMBERS else None
+
+
+def _is_akin(one: str, other: str) -> bool:
+    """As `x` is to `x_pad`, `beta1` to `beta2` and `prev_c` to `next_c`."""
+    shared = set(one.lower().split("_")) & set(other.lower().split("_"))
+    return bool(shared) or one in other or other in one or (len(one) > 1 and one[:-1] == other[:-1])
