@@ -40,7 +40,7 @@ _MOST_CASES = 10_000
 
 class Answers(NamedTuple):
     cases: list[Case]
-    cpu_seconds: float
+    cpu_seconds: float  # that the reference would take to be graded on them
 
 
 class Oracle:
@@ -107,17 +107,23 @@ class Oracle:
         """The cases, each with the reference's result for its expected value."""
         return self.with_tolerances(self.timed_answers(cases).cases)
 
-    def timed_answers(self, cases: Sequence[Case]) -> Answers:
-        """Without their tolerances. Where those are "auto", the reference runs in float64."""
+    def timed_answers(self, cases: Sequence[Case], *, stored: int = 0) -> Answers:
+        """Return the cases with the reference's answers, though without their tolerances.
+
+        stored: how many of the first cases are stored ones, which are run only to see that their
+            answers still hold. Of a random problem's many draws, that takes just the first.
+        """
         problem = self._problem
         program = self._for_answers(problem.reference, is_wide=bool(problem.epsilon))
-        execution = program.run(self._batch(cases, is_wide=bool(problem.epsilon)))
+        execution = program.run(self._batch(cases, is_wide=bool(problem.epsilon), stored=stored))
         outcomes, answered = execution.outcomes(), []
         for case in cases:
             result = program.next_returned(outcomes, "failed on a case", f"On {case.name}: ")
             does_vary = not problem.compares_values and varies(result.draws)
             answered.append(replace(_answered(problem, case, result.value), varies=does_vary))
-        return Answers(answered, execution.cpu_seconds)
+        draws = [problem.groups[case.group].draws if problem.random else 1 for case in cases]
+        share_made = (stored + sum(draws[stored:])) / sum(draws) if cases else 1
+        return Answers(answered, execution.cpu_seconds / share_made)
 
     def with_tolerances(self, answered: list[Case]) -> list[Case]:
         """Where the tolerance is "auto", measure it on every right solution."""
@@ -160,13 +166,14 @@ class Oracle:
             setup = replace(setup, limits=Limits(4 * limits.cpu_seconds, 4 * limits.memory_mib))
         return replace(program, setup=setup)
 
-    def _batch(self, cases: Sequence[Case], *, is_wide: bool) -> Batch:
+    def _batch(self, cases: Sequence[Case], *, is_wide: bool, stored: int = 0) -> Batch:
         """Return the calls for cases that have no answers yet. is_wide: pass floats as float64."""
         problem = self._problem
         inputs = (auto_tolerance.widened(case.input) if is_wide else case.input for case in cases)
         calls: list[Request] = [(problem.positional(each), UNBOUNDED) for each in inputs]
         if problem.random:
-            repeats = (seeds.repeats(problem, case, None) for case in cases)
+            repeats = [seeds.repeats(problem, case, None) for case in cases]
+            repeats[:stored] = [each._replace(calls=1) for each in repeats[:stored]]
             calls = [(*call[:2], each) for call, each in zip(calls, repeats, strict=True)]
         return Batch.pack(calls, watch_inputs=False)
 

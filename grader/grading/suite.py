@@ -114,7 +114,8 @@ class LoadedProblem:
         problem, stored = self.problem, self.stored
         if not cases and not problem.reference.exists():
             return []
-        answered, seconds = self.oracle.timed_answers([*(p.case for p in stored), *cases])
+        every_case = [*(prepared.case for prepared in stored), *cases]
+        answered, seconds = self.oracle.timed_answers(every_case, stored=len(stored))
         self.reference_seconds = max(seconds, self.reference_seconds)
         for prepared, case in zip(stored, answered, strict=False):
             if self.distance(prepared.case, case.expected) > 1:
