@@ -84,7 +84,7 @@ class Program:
     def borrowed(self) -> set[str]:
         """What it may bind in other ways, with "*" for a star import."""
         names = set()
-        for statement in self._statements():
+        for statement in self._statements:
             if isinstance(statement, ast.ImportFrom):
                 names |= {alias.asname or alias.name for alias in statement.names}
             elif isinstance(statement, ast.Global):
@@ -96,15 +96,17 @@ class Program:
 
     def seen(self) -> list[str]:
         """Its functions and classes, to tell the learner what was found in place of theirs."""
-        names = [each.name[:60] for each in self._statements() if isinstance(each, Definition)]
+        names = [each.name[:60] for each in self._statements if isinstance(each, Definition)]
         return list(dict.fromkeys(names))[-_MOST_SEEN:]
 
     def _every_cell(self) -> list[Cell]:
         return [*self.cells, *self.written.values()]
 
-    def _statements(self) -> Iterator[ast.stmt]:
-        for cell in self._every_cell():
-            yield from _descend(cell.body, into_definitions=True)
+    @cached_property
+    def _statements(self) -> list[ast.stmt]:
+        """Every statement, at any depth."""
+        bodies = (cell.body for cell in self._every_cell())
+        return [each for body in bodies for each in _descend(body, into_definitions=True)]
 
 
 def compile_or_refuse(source: str | ast.Module, filename: str, flags: int = 0) -> Any:

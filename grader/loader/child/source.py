@@ -26,7 +26,7 @@ def read_program(data: bytes, filename: str, is_decoded: bool) -> Program:
     data = b"\n".join(data.splitlines())
     try:
         if is_decoded or is_notebook:
-            text = data.decode("utf-8-sig")
+            text = data.removeprefix(codecs.BOM_UTF8).decode()
         else:
             text = importlib.util.decode_source(data)
     except UnicodeDecodeError as error:

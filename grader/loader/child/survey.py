@@ -42,9 +42,10 @@ def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
     found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
-    borrowed = program.borrowed()
+    defined, borrowed = program.definitions.keys() & names, program.borrowed()
     return found | {
-        "defined": uses(program, names),
+        # Which answer uses which matters only where there are several to choose from.
+        "defined": uses(program, names) if len(defined) > 1 else dict.fromkeys(defined, ()),
         "borrowed": [name for name in names if name in borrowed],
         "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
         "seen": program.seen(),

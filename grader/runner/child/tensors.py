@@ -47,7 +47,7 @@ def adopt(value: Any, free_bytes: int) -> Array | Opaque:
         if dtype not in DTYPES or value.numel() * DTYPES[dtype].itemsize > free_bytes:
             return Array("tensor", dtype, tuple(value.shape), None)
         try:
-            data = value.numpy(force=True)
+            data = value.numpy(force=value.requires_grad or value.is_neg())  # Forcing is slower.
         except (RuntimeError, TypeError, ValueError):
             return Opaque("a tensor whose numbers cannot be read")
         return Array("tensor", dtype, data.shape, data)
