@@ -1,4 +1,7 @@
-"""The judge's side of a search: has a child offer edits of a loaded file, and run them."""
+"""The judge's end of the conversation with a child in a search. `child/server.py` is the other end.
+
+It keeps the search within its time, and replaces a child that an edit has crashed or hung.
+"""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -14,44 +17,65 @@ from grader.runner.errors import Stopped
 from grader.runner.meter import Usage
 from grader.runner.session import Session
 
-_Cases = tuple[tuple[int, int], ...]
-CaseSample = tuple[_Cases, _Cases]  # see `child.mending.workshop`
-PatchPath = tuple[tuple[CaseSample, int], ...]
+_MOST_REPLY_BYTES = 1 << 21  # for any reply but a case's result, such as a list of edits
+# A step limit cannot stop code that sleeps, or hangs inside a library. So a trial is also stopped
+# after this much CPU time, plus this much for each step that it may take. More time lets one such
+# edit use up the search's. With less, a slow host would stop good trials.
+_TRIAL_SECONDS = 0.3
+_SECONDS_PER_STEP = 1e-5
 
-_ROOM = 1 << 21
-_PATIENCE_SECONDS = 0.3  # for one run, on top of what its steps may take
-_STEP_SECONDS = 1e-5
+
+class CaseSample(NamedTuple):
+    """The cases from which edits are proposed. Each is a pair of its index and its step limit."""
+
+    failing: tuple[tuple[int, int], ...]  # the probes
+    passing: tuple[tuple[int, int], ...]  # at most one
+
+
+# Names a patch. For each edit, it holds the sample that it was proposed for, and its number.
+PatchPath = tuple[tuple[CaseSample, int], ...]
 
 
 class OutOfTime(Exception):
-    """The search has had all its time."""
+    """The search has used all its time."""
 
 
 class Candidate(NamedTuple):
-    number: int
-    site: int  # the same for the edits of one line
-    is_usual: bool  # it mends a well-known slip
-    costs: list[int | None]  # for each failing case of the view; None if it does not get there
+    """What the judge knows of an edit that the child has proposed."""
+
+    number: int  # among the edits for one patch and sample
+    line_id: int  # the same for all the edits of one line
+    is_common_slip: bool  # whether it fixes a well-known slip
+    costs: list[int | None]  # for each probe of the sample; None if the probe never runs the line
 
 
 class Trial(NamedTuple):
+    """A request to run one patch on one case."""
+
     path: PatchPath
-    without: tuple[int, ...]  # pieces of that draft
+    without: tuple[int, ...]  # the numbers of the patch's hunks to undo first
     case: int
-    most_steps: int
+    step_limit: int
 
 
-class Tried(NamedTuple):
-    reply: bytes | None  # None: it ended the child, or had to be stopped
-    compiled: int = 0  # bytes
+class TrialResult(NamedTuple):
+    """The case's reply to a trial, and the counts from which its work is estimated."""
+
+    reply: bytes | None  # None if the trial ended the child, or had to be stopped
+    compiled_bytes: int = 0
     steps: int = 0
 
 
 class RepairClient:
-    """load: loads the file in the session's child.
-    cases: a batch for each case.
-    foreign: the names of the files that are not the learner's.
-    seconds: of CPU, the judge's and the children's together, after which it raises `OutOfTime`.
+    """Has a child load the learner's file, and then propose edits of it and run them.
+
+    It is also the connection's `Timer` during each request, in place of the problem's time limit.
+
+    load: loads the file in the session's child.
+    cases: a batch for each case, which holds that case alone.
+    pack_files: the names of the files that are not the learner's, and must not be edited.
+    seconds: the CPU time, the judge's and the children's together, after which any request raises
+        `OutOfTime`. The first loading does not count.
     """
 
     def __init__(
@@ -60,109 +84,142 @@ class RepairClient:
         outline: Outline,
         load: Callable[[], None],
         cases: Sequence[Batch],
-        foreign: Collection[str],
+        pack_files: Collection[str],
         seconds: float,
     ) -> None:
-        self._session, self._load, self._cases, self._foreign = session, load, cases, foreign
+        self._session = session
         self._outline = outline
+        self._load = load
+        self._cases = cases
+        self._pack_files = pack_files
         load()
+        # The deadline is on this thread's CPU clock. Before a child's clocks are lost or reset,
+        # the time on them is taken off it.
         self._deadline = time.thread_time() + seconds
-        self._patience: float | None = None
-        self._since: Usage | None = None
+        self._trial_seconds: float | None = None  # the limit for each trial, while trials run
+        self._usage_at_trial_start: Usage | None = None
         self._begin()
 
-    def offer(self, path: PatchPath, view: CaseSample, tier: int) -> tuple[list[Candidate], int]:
-        """Some edits of a draft, and the steps that it took to find them."""
-        reply = self._ask("offer", path=path, view=view, tier=tier)
+    def propose(
+        self, path: PatchPath, sample: CaseSample, tier: int
+    ) -> tuple[list[Candidate], int]:
+        """Return one tier of a patch's edits, and the steps that the child ran to find them."""
+        reply = self._ask("offer", path=path, view=sample, tier=tier)
         with garbled_if_bad():
             edits = [
                 Candidate(
                     int(number),
-                    int(site),
-                    bool(is_usual),
-                    [c if c is None else int(c) for c in costs],
+                    int(line_id),
+                    bool(is_common_slip),
+                    [None if cost is None else int(cost) for cost in costs],
                 )
-                for number, site, is_usual, costs in reply["edits"]
+                for number, line_id, is_common_slip, costs in reply["edits"]
             ]
-            self._known[(*path, view)] = edits[-1].number if edits else -1
+            self._last_edit_in_child[(*path, sample)] = edits[-1].number if edits else -1
             return edits, max(int(reply["steps"]), 0)
 
-    def run(self, trials: Sequence[Trial]) -> list[Tried]:
-        """A trial that loops, crashes or takes all the memory spoils no other."""
+    def run(self, trials: Sequence[Trial]) -> list[TrialResult]:
+        """Run the trials. If one hangs, crashes or takes all the memory, a new child goes on."""
         replies: list[bytes] = []
-        reply_limits = [*(self._cases[trial.case].reply_limits[0] for trial in trials), _ROOM]
-        most = max(trial.most_steps for trial in trials)
-        self._recall([trial.path for trial in trials])
+        # The child replies once for each trial, and then once more with the counts for them all.
+        reply_limits = [self._cases[trial.case].reply_limits[0] for trial in trials]
+        reply_limits.append(_MOST_REPLY_BYTES)
+        most_steps = max(trial.step_limit for trial in trials)
+        self._rebuild_patches([trial.path for trial in trials])
         try:
-            with self._timed(_PATIENCE_SECONDS + most * _STEP_SECONDS), garbled_if_bad():
-                for reply in self._session.connection.exchange(
-                    _request("try", trials=trials), reply_limits
-                ):
+            with self._timed(_TRIAL_SECONDS + most_steps * _SECONDS_PER_STEP), garbled_if_bad():
+                request = _request("try", trials=trials)
+                for reply in self._session.connection.exchange(request, reply_limits):
                     replies.append(bytes(reply))
-                    self._since = None
-                work = wire.unpack(replies.pop())[0]["work"]
-                return [Tried(r, int(c), int(s)) for r, (c, s) in zip(replies, work, strict=True)]
+                    self._usage_at_trial_start = None
+                counts = wire.unpack(replies.pop())[0]["work"]
+                return [
+                    TrialResult(reply, int(compiled_bytes), int(steps))
+                    for reply, (compiled_bytes, steps) in zip(replies, counts, strict=True)
+                ]
         except Stopped:
             self.start_again()
-        done = [Tried(reply) for reply in replies[: len(trials) - 1]]
-        rest = trials[len(done) + 1 :]
-        return [*done, Tried(None), *(self.run(rest) if rest else [])]
+        # The first trial without a reply is to blame. If all have one, the last is blamed.
+        results = [TrialResult(reply) for reply in replies[: len(trials) - 1]]
+        results.append(TrialResult(None))
+        if remaining := trials[len(results) :]:
+            results += self.run(remaining)
+        return results
 
     def describe(self, path: PatchPath, without: Sequence[int] = ()) -> dict[str, Any]:
-        """As `Patch.to_json`, unchecked."""
+        """Return the child's `Patch.to_json()`, unchecked, with the hunks in `without` undone."""
         return self._ask("describe", path=path, without=without)
 
-    def prove(self, texts: object, batch: Batch) -> Iterator[wire.Frame]:
-        """The replies of a new child, within the problem's limits, to a draft's texts alone."""
-        self._load_anew()
+    def run_in_new_child(self, texts: object, batch: Batch) -> Iterator[wire.Frame]:
+        """Run a patch as a submission is run, under the problem's limits, and return the replies.
+
+        The child is new, so nothing that earlier trials left behind can help the patch to pass.
+        Call `start_again` before going on with the search.
+
+        texts: the patched functions, from the patch's description.
+        """
+        self._load_in_new_child()
         self._ask("apply", texts=texts)
         return self._session.replies(batch)
 
+    def start_again(self) -> None:
+        """Replace the child with a new one that is ready for the search."""
+        self._load_in_new_child()
+        self._deadline -= self._session.connection.used.clock_seconds
+        self._begin()
+
     def notice(self, header: dict[str, Any]) -> None:
-        """As a `Timer`. No statement runs here."""
+        """Do nothing. A `Timer` is told of top-level statements, and none runs in a search."""
 
     def check(self, used: Usage) -> None:
+        """Raise `OutOfTime` if the search's time is up, or `Stopped` if the current trial's is."""
         if time.thread_time() + used.clock_seconds > self._deadline:
             raise OutOfTime
-        since = self._since = self._since or used
-        spent = used.cpu_seconds - since.cpu_seconds
-        slept = used.idle_seconds - since.idle_seconds
-        if self._patience and spent + slept / WALL_PER_CPU > self._patience:
+        start = self._usage_at_trial_start = self._usage_at_trial_start or used
+        spent = used.cpu_seconds - start.cpu_seconds
+        slept = used.idle_seconds - start.idle_seconds
+        if self._trial_seconds and spent + slept / WALL_PER_CPU > self._trial_seconds:
             raise Stopped(Verdict.TLE, "")
 
-    def _load_anew(self) -> None:
+    def _load_in_new_child(self) -> None:
         self._deadline -= self._session.connection.used.clock_seconds
         start_again(self._session, self._outline)
         self._load()
 
     def _begin(self) -> None:
-        self._known: dict[object, int] = {}  # the last edit that this child has of each offer
+        """Send the inputs of all the cases to a child that has just loaded the file."""
+        # For each patch and sample, the number of the last edit that this child is known to have.
+        self._last_edit_in_child: dict[object, int] = {}
         self._session.connection.restart_clocks()
         requests = [case.request for case in self._cases]
         sizes = [len(request) for request in requests]
-        self._ask("begin", requests, sizes=sizes, foreign=list(self._foreign))
+        self._ask("begin", requests, sizes=sizes, foreign=list(self._pack_files))
 
-    def start_again(self) -> None:
-        self._load_anew()
-        self._deadline -= self._session.connection.used.clock_seconds
-        self._begin()
+    def _rebuild_patches(self, paths: Sequence[PatchPath]) -> None:
+        """Have the child build those of these patches whose edits an earlier child proposed.
 
-    def _recall(self, paths: Sequence[PatchPath]) -> None:
-        """A new child must make a draft's edits again, which is not to count against a trial."""
-        for *earlier, (view, number) in filter(None, paths):
-            if number > self._known.get((*earlier, view), -1):
-                self.describe((*earlier, (view, number)))
-                self._known[(*earlier, view)] = number
+        It would do so unasked, but then the time would count against a trial's limit.
+        """
+        for path in filter(None, paths):
+            *earlier, (sample, number) = path
+            if number > self._last_edit_in_child.get((*earlier, sample), -1):
+                self.describe(path)
+                self._last_edit_in_child[(*earlier, sample)] = number
 
     def _ask(self, step: str, chunks: Sequence[bytes] = (), **given: object) -> dict[str, Any]:
+        """Send a request that has a single reply, and return that reply's header."""
         with self._timed(None), garbled_if_bad():
-            (reply,) = self._session.connection.exchange(_request(step, chunks, **given), [_ROOM])
+            request = _request(step, chunks, **given)
+            (reply,) = self._session.connection.exchange(request, [_MOST_REPLY_BYTES])
             return wire.unpack(reply)[0]
 
     @contextmanager
-    def _timed(self, patience: float | None) -> Iterator[None]:
+    def _timed(self, trial_seconds: float | None) -> Iterator[None]:
+        """Hold the child to the search's deadline and, if given, to a limit for each trial."""
         connection = self._session.connection
-        connection.timer, self._patience, self._since = self, patience, None
+        connection.timer = self
+        self._trial_seconds = trial_seconds
+        self._usage_at_trial_start = None
         try:
             yield
         finally:
@@ -170,4 +227,5 @@ class RepairClient:
 
 
 def _request(step: str, chunks: Sequence[bytes] = (), **given: object) -> bytes:
+    """Pack a request for `RepairServer.serve`. `step` picks a handler, which is passed `given`."""
     return wire.pack({"do": "repair", "step": step, "given": given}, chunks)

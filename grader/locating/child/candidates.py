@@ -1,88 +1,115 @@
-"""The edits that could mend some failing cases, and how suspect the line of each is."""
+"""Lists the edits that could fix some failing cases, with a lower cost on suspicious lines."""
 
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.locating.child.functions import LiveFunction
-from grader.locating.child.tracing import Follower, Notes, has_run
+from grader.locating.child.tracing import RunRecorder, ValueRecorder, has_run
 from grader.mutation.scope import Scope
 from grader.mutation.source import Edit, Source
 from grader.mutation.table import TIERS, propose, tier
 
-_MOST_EDITS = 8000  # of one tier
-_MOST_NODES = 2500  # in the functions that are edited, beyond which even proposing takes too long
-_USUAL = 1  # the most that the edit for a well-known slip costs
-_SUSPECT = 2  # off the cost of an edit where the call raised, or where a passing case never goes
+# The most edits in one tier. The costliest are dropped. Each adds to the reply and to the search's
+# work, even if it is never tried.
+_MOST_EDITS = 8000
+# The most syntax nodes in all the functions that are edited. A function that does not fit gets no
+# edits, since even to propose them would take too long.
+_MOST_NODES = 2500
+# An edit that costs no more than this counts as the fix for a well-known slip.
+_COMMON_SLIP_COST = 1
+# Taken off the cost of an edit on a suspicious line: one where the call raised, or one that a
+# passing case never runs. With more, unlikely edits there would go before likely ones elsewhere.
+_SUSPICION_DISCOUNT = 2
 
-_Discounts = list[int | None]  # for each failing case; None if it does not reach the line
+_Discounts = list[int | None]  # of one line, for each failing case; None if it never runs the line
 
 
 class CandidateList:
-    """The edits come tier by tier, since the dear ones are many and seldom needed."""
+    """The edits for one patch and one sample, numbered in the order that they are proposed.
+
+    They are made tier by tier, on demand, since the costly ones are many and seldom needed.
+
+    sources: the patched text of each function to edit.
+    values, failing, passing: what was recorded as the sample's cases ran.
+    """
 
     def __init__(
         self,
         sources: Mapping[LiveFunction, Source],
-        notes: Notes,
-        failing: Sequence[Follower],
-        passing: Sequence[Follower],
+        values: ValueRecorder,
+        failing: Sequence[RunRecorder],
+        passing: Sequence[RunRecorder],
     ) -> None:
-        self.owners = {source: routine for routine, source in sources.items()}
+        self.owners = {source: function for function, source in sources.items()}
         self._edits: list[Edit] = []
-        self._tiers: list[list[Any]] = []
+        self._tiers: list[list[Any]] = []  # the rows of each tier that has been made
         self._scopes: list[Scope] = []
         self._discounts: dict[tuple[Source, int], _Discounts] = {}
-        self._sites: dict[object, int] = {}
-        room = _MOST_NODES
-        for routine, source in sources.items():
-            scope = Scope(source, routine.function(source), notes.facts(routine, failing, passing))
-            if len(scope.nodes) <= room:
-                room -= len(scope.nodes)
+        self._line_ids: dict[tuple[Source, int], int] = {}
+        nodes_left = _MOST_NODES
+        for function, source in sources.items():
+            definition = function.definition(source)
+            scope = Scope(source, definition, values.facts(function, failing, passing))
+            if len(scope.nodes) <= nodes_left:
+                nodes_left -= len(scope.nodes)
                 self._scopes.append(scope)
-                # An inner statement comes later, and takes its lines over.
-                for line, discounts in _discounts(routine, scope, failing, passing):
+                # An inner statement comes after the one around it, and so has the last word.
+                for line, discounts in _line_discounts(function, scope, failing, passing):
                     self._discounts[source, line] = discounts
 
-    def listed(self, number: int) -> list[Any]:
-        """For each edit of a tier: the fields of `runner.mending.Candidate`."""
-        while len(self._tiers) <= number:
-            known = {frozenset(each.changes) for each in self._edits}
-            found = propose(self._scopes, tier(len(self._tiers)))[:_MOST_EDITS]
-            edits = (each for each in found if frozenset(each.changes) not in known)
-            self._tiers.append([row for edit in edits if (row := self._row(edit))])
-        return self._tiers[number]
+    def rows(self, tier_number: int) -> list[Any]:
+        """Return the edits of a tier, each as a list of the fields of `client.Candidate`."""
+        while len(self._tiers) <= tier_number:
+            known = {frozenset(edit.changes) for edit in self._edits}
+            proposed = propose(self._scopes, tier(len(self._tiers)))[:_MOST_EDITS]
+            new = (edit for edit in proposed if frozenset(edit.changes) not in known)
+            self._tiers.append([row for edit in new if (row := self._add(edit))])
+        return self._tiers[tier_number]
 
     def edit(self, number: int) -> Edit:
+        """Return the edit with this number. A new child must first make the tiers up to it."""
         while number >= len(self._edits) and len(self._tiers) < len(TIERS):
-            self.listed(len(self._tiers))
+            self.rows(len(self._tiers))
         return self._edits[number]
 
-    def _row(self, edit: Edit) -> list[Any] | None:
+    def _add(self, edit: Edit) -> list[Any] | None:
+        """Number an edit and return its row, or return None if no failing case runs its lines."""
         lines = [(each.source, each.source.line_at(each.start)) for each in edit.marked]
-        found = [self._discounts[line] for line in dict.fromkeys(lines) if line in self._discounts]
-        reached = ([off for off in each if off is not None] for each in zip(*found, strict=True))
-        costs = [edit.cost - max(each) if each else None for each in reached]
-        if costs.count(None) == len(costs):
+        per_line = [self._discounts[at] for at in dict.fromkeys(lines) if at in self._discounts]
+        costs = []
+        for for_one_case in zip(*per_line, strict=True):
+            reached = [discount for discount in for_one_case if discount is not None]
+            costs.append(edit.cost - max(reached) if reached else None)
+        if all(cost is None for cost in costs):
             return None
+        number = len(self._edits)
         self._edits.append(edit)
-        site = self._sites.setdefault(lines[0], len(self._sites))
-        return [len(self._edits) - 1, site, edit.cost <= _USUAL, costs]
+        line_id = self._line_ids.setdefault(lines[0], len(self._line_ids))
+        return [number, line_id, edit.cost <= _COMMON_SLIP_COST, costs]
 
 
-def _discounts(
-    routine: LiveFunction, scope: Scope, failing: Sequence[Follower], passing: Sequence[Follower]
+def _line_discounts(
+    function: LiveFunction,
+    scope: Scope,
+    failing: Sequence[RunRecorder],
+    passing: Sequence[RunRecorder],
 ) -> Iterator[tuple[int, _Discounts]]:
-    for node in dict.fromkeys(scope.statement.values()):
-        is_their_own = any(not has_run(routine, node, run.lines) for run in passing)
-        discounts = [
-            _SUSPECT * (is_their_own or _raised_in(routine, node, run))
-            if has_run(routine, node, run.lines)
-            else None
-            for run in failing
-        ]
-        yield from ((line, discounts) for line in range(node.lineno, (node.end_lineno or 0) + 1))
+    """Yield each line of each statement with that statement's discounts, outer statements first."""
+    for statement in dict.fromkeys(scope.statement.values()):
+        passing_skips_it = any(not has_run(function, statement, run.lines) for run in passing)
+        discounts: _Discounts = []
+        for run in failing:
+            if not has_run(function, statement, run.lines):
+                discounts.append(None)
+            elif passing_skips_it or _raised_in(function, statement, run):
+                discounts.append(_SUSPICION_DISCOUNT)
+            else:
+                discounts.append(0)
+        for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
+            yield line, discounts
 
 
-def _raised_in(routine: LiveFunction, node: ast.stmt, run: Follower) -> bool:
-    return not hasattr(node, "body") and has_run(routine, node, [run.raised_at])
+def _raised_in(function: LiveFunction, statement: ast.stmt, run: RunRecorder) -> bool:
+    """Say whether the run raised in this statement. One with a body, like a loop, never counts."""
+    return not hasattr(statement, "body") and has_run(function, statement, [run.raised_at])

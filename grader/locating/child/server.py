@@ -1,8 +1,7 @@
-"""Answers the judge's requests in a search. `runner/mending.py` is the other side.
+"""Answers the judge's requests in a search. `grader/locating/client.py` is the other end.
 
-A view is some failing cases and perhaps a passing one, each with its most steps. A path names a
-draft: each of its steps is a view, and the number of an edit that was offered for it. So a new
-child can make any draft again.
+Paths and samples arrive as nested lists, laid out as the client's `PatchPath` and `CaseSample` are.
+A path is enough to build its patch, so a new child can take over at any point of the search.
 """
 
 import os
@@ -16,138 +15,177 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from grader.locating.child.candidates import CandidateList
-from grader.locating.child.functions import LiveFunction, function_at, functions_of
+from grader.locating.child.functions import LiveFunction, function_at, functions_containing
 from grader.locating.child.patch import Patch
-from grader.locating.child.tracing import Follower, Notes, Place, StepCounter
+from grader.locating.child.tracing import Place, RunRecorder, StepCounter, ValueRecorder
 from grader.mutation.source import Source
 from grader.runner import wire
 from grader.runner.child.main import Loaded
 from grader.tracebacks import failures
 
 Reply = dict[str, Any]
-_NOTING = 4  # times as many steps as a plain run
+# To record the values of expressions takes extra steps, so such a run gets this many times the
+# usual limit. With too few, it would be cut short, and its last lines would get no edits.
+_RECORDING_LEEWAY = 4
 
 
 class RunCases(Protocol):
-    """Answers a request for cases, just as for the submission itself."""
+    """Answers a request to run cases, just as in grading. With `is_silent`, it sends no replies."""
 
     def __call__(self, request: dict[str, Any], payload: bytearray, *, is_silent: bool) -> None: ...
 
 
-class _Seen(NamedTuple):
-    """What a draft did on a view."""
+class _Analysis(NamedTuple):
+    """What was learnt from watching a patch run on a sample."""
 
-    offer: CandidateList
-    lines: dict[int, set[Place]]  # that each failing case ran
-    steps: int
+    candidates: CandidateList
+    lines_run: dict[int, set[Place]]  # by failing case
+    steps: int  # that all the runs took
 
 
 class RepairServer:
+    """Serves one search of one loaded file. It replaces `answer.call` and the file's code."""
+
     def __init__(self, answer: Loaded, run: RunCases) -> None:
-        self._answer, self._call, self._run = answer, answer.call, run
-        self._cases: list[bytes] = []
-        self._foreign: set[str] = set()
-        self._routines: list[LiveFunction] = []
-        self._seen: dict[str, _Seen] = {}
+        self._answer = answer
+        self._original_call = answer.call
+        self._run = run
+        self._cases: list[bytes] = []  # the request that runs each
+        self._pack_files: set[str] = set()
+        self._functions: list[LiveFunction] = []  # the learner's that have been seen to run
+        self._analyses: dict[str, _Analysis] = {}  # by path and sample
 
     def serve(self, request: dict[str, Any], payload: bytearray) -> bytes:
-        steps: dict[str, Callable[..., Reply]] = {
+        """Return the reply to a request. The handlers' parameter names are the request's keys."""
+        handlers: dict[str, Callable[..., Reply]] = {
             "begin": partial(self._begin, payload=bytes(payload)),
-            "offer": self._list,
-            "try": self._try,
-            "describe": lambda path, without: self._draft(path).without(without).to_json(),
+            "offer": self._propose,
+            "try": self._run_trials,
+            "describe": self._describe,
             "apply": _apply,
         }
-        return wire.pack(steps[request["step"]](**request["given"]))
+        return wire.pack(handlers[request["step"]](**request["given"]))
 
     def _begin(self, sizes: list[int], foreign: list[str], payload: bytes) -> Reply:
+        """Store the cases, and silence the warnings and the printing of the trials to come.
+
+        sizes: the length in bytes of each case's request. The payload holds them end to end.
+        foreign: the names of the files that are not the learner's.
+        """
         for size in sizes:
             self._cases.append(payload[:size])
             payload = payload[size:]
-        self._foreign = set(foreign)
+        self._pack_files = set(foreign)
         warnings.simplefilter("ignore")
         np.seterr(all="ignore")
         with suppress(OSError):
             sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115
         return {}
 
-    def _list(self, path: list[Any], view: list[Any], tier: int) -> Reply:
-        seen = self._see(path, view)
-        return {"edits": seen.offer.listed(tier), "steps": 0 if tier else seen.steps}
+    def _propose(self, path: list[Any], view: list[Any], tier: int) -> Reply:
+        """List one tier of the edits of a patch. `view` is the sample to propose them for."""
+        analysis = self._analysis(path, view)
+        # All the tiers share one analysis, so its steps are reported only with the first.
+        return {"edits": analysis.candidates.rows(tier), "steps": 0 if tier else analysis.steps}
 
-    def _try(self, trials: list[Any]) -> Reply:
-        """Each trial is a path, the pieces to leave out, a case and its most steps."""
+    def _run_trials(self, trials: list[Any]) -> Reply:
+        """Run each `client.Trial`, which sends a reply of its own. Return what each one took."""
         work = []
-        for path, without, case, most in trials:
-            draft = self._draft(path).without(without) if without else self._draft(path)
-            known = self._see(path[:-1], path[-1][0]).lines.get(case) if path else None
-            counter = StepCounter(failures.own_files, most)
-            work.append([self._watch(draft, case, counter, known, is_silent=False), counter.steps])
+        for path, without, case, step_limit in trials:
+            patch = self._patch(path)
+            if without:
+                patch = patch.without(without)
+            lines_before = None
+            if path:
+                *earlier, (sample, _) = path
+                lines_before = self._analysis(earlier, sample).lines_run.get(case)
+            counter = StepCounter(failures.own_files, step_limit)
+            compiled_bytes = self._run_case(patch, case, counter, lines_before, is_silent=False)
+            work.append([compiled_bytes, counter.steps])
         return {"work": work}
 
-    def _watch(
+    def _describe(self, path: list[Any], without: list[int]) -> Reply:
+        return self._patch(path).without(without).to_json()
+
+    def _run_case(
         self,
-        draft: Patch | None,
+        patch: Patch | None,
         case: int,
         counter: StepCounter,
-        known: set[Place] | None = None,
+        lines_before: set[Place] | None = None,
         *,
         is_silent: bool = True,
     ) -> int:
-        """RunCases a case, and give the bytes of code that had to be made for that.
+        """Install a patch and run a case. Return the bytes of bytecode that had to be compiled.
 
-        known: the lines that the case ran before the draft's last edit.
+        patch: None leaves the code that is installed.
+        lines_before: the lines that the case ran before the patch's last edit. An exception on any
+            other line is reported as "further", which the judge takes for progress.
         """
-        compiled = 0
+        compiled_bytes = 0
 
         def call(*arguments: Any) -> Any:
-            nonlocal compiled
+            nonlocal compiled_bytes
             try:
-                if draft:
-                    compiled += sum(each.install(draft.text(each)) for each in self._routines)
-                return counter.run(self._call, *arguments)
+                # This is done within the call, so that a patch that does not compile just fails.
+                if patch:
+                    compiled_bytes += sum(
+                        function.install(patch.text(function)) for function in self._functions
+                    )
+                return counter.run(self._original_call, *arguments)
             except BaseException:
-                is_further = known and counter.raised_at[1] and counter.raised_at not in known
+                _, line = counter.raised_at
+                is_further = lines_before and line and counter.raised_at not in lines_before
                 raise failures.Brief("further" if is_further else "") from None
 
         self._answer.call = call
         header, payload = wire.unpack(self._cases[case])
         self._run(header, bytearray(payload), is_silent=is_silent)
-        return compiled
+        return compiled_bytes
 
-    def _draft(self, path: list[Any]) -> Patch:
+    def _patch(self, path: list[Any]) -> Patch:
+        """Build the patch that a path names."""
         if not path:
             return Patch()
-        *earlier, (view, number) = path
-        offer = self._see(earlier, view).offer
-        return self._draft(earlier).edited(offer.edit(number), offer.owners)
+        *earlier, (sample, number) = path
+        candidates = self._analysis(earlier, sample).candidates
+        return self._patch(earlier).edited(candidates.edit(number), candidates.owners)
 
-    def _see(self, path: list[Any], view: list[Any]) -> _Seen:
-        if (key := repr((path, view))) not in self._seen:
-            self._seen[key] = self._look(self._draft(path), *view)
-        return self._seen[key]
+    def _analysis(self, path: list[Any], sample: list[Any]) -> _Analysis:
+        """Return the analysis of a patch on a sample, which is made only once."""
+        if (key := repr((path, sample))) not in self._analyses:
+            self._analyses[key] = self._analyse(self._patch(path), *sample)
+        return self._analyses[key]
 
-    def _look(self, draft: Patch, failing: list[Any], passing: list[Any]) -> _Seen:
-        """Run the failing cases to learn which functions they use, and again with those noting."""
-        plain = self._follow(draft, failing)
-        codes = {code for run in plain for code in run.variables}
-        own = (code for code in codes if code.co_filename not in self._foreign)
-        sources = {each: Source(draft.text(each)) for each in functions_of(own, self._routines)}
-        notes = Notes(sources)
-        notes.install()
-        noted = self._follow(None, [(case, most * _NOTING) for case, most in failing + passing])
-        offer = CandidateList(sources, notes, noted[: len(failing)], noted[len(failing) :])
-        lines = {case: run.lines for (case, _), run in zip(failing, plain, strict=True)}
-        return _Seen(offer, lines, sum(run.steps for run in plain + noted))
+    def _analyse(self, patch: Patch, failing: list[Any], passing: list[Any]) -> _Analysis:
+        """Watch a patch run on a sample, to learn which edits may help.
 
-    def _follow(self, draft: Patch | None, cases: list[Any]) -> list[Follower]:
-        runs = [Follower(failures.own_files, most) for _, most in cases]
+        The failing cases run once, to show which of the learner's functions they use. Then every
+        case runs with those functions rewritten to record the values of their expressions.
+        """
+        plain_runs = self._record_runs(patch, failing)
+        codes = {code for run in plain_runs for code in run.variables}
+        own_codes = (code for code in codes if code.co_filename not in self._pack_files)
+        functions = functions_containing(own_codes, self._functions)
+        sources = {function: Source(patch.text(function)) for function in functions}
+        values = ValueRecorder(sources)
+        values.install()
+        cases = [(case, step_limit * _RECORDING_LEEWAY) for case, step_limit in failing + passing]
+        runs = self._record_runs(None, cases)
+        candidates = CandidateList(sources, values, runs[: len(failing)], runs[len(failing) :])
+        lines_run = {case: run.lines for (case, _), run in zip(failing, plain_runs, strict=True)}
+        return _Analysis(candidates, lines_run, sum(run.steps for run in plain_runs + runs))
+
+    def _record_runs(self, patch: Patch | None, cases: list[Any]) -> list[RunRecorder]:
+        """Run each case, given as its index and step limit, without replying to the judge."""
+        runs = [RunRecorder(failures.own_files, step_limit) for _, step_limit in cases]
         for (case, _), run in zip(cases, runs, strict=True):
-            self._watch(draft, case, run)
+            self._run_case(patch, case, run)
         return runs
 
 
 def _apply(texts: list[Any]) -> Reply:
+    """Install a finished patch, from the "texts" of its description, in a child that is new."""
     for file, line, text in texts:
         function_at(file, line).install(text)
     return {}

@@ -1,4 +1,4 @@
-"""Watch a call: how much work it does, where it goes, and what its expressions hold."""
+"""Watches a call: how many steps it takes, which lines it runs, and what its expressions hold."""
 
 import ast
 import builtins
@@ -17,9 +17,12 @@ from grader.mutation.scope import ARRAYS, NUMERIC, Facts, Held, Scope
 from grader.mutation.source import Source, Span
 
 Place = tuple[str, int]  # a file and a line
-_NOTE = "_tensorgrade_note_"
-_LINE_STEPS = 3  # a line of the learner's is about as slow as this many calls within a library
-_KINDS: dict[Any, str] = {
+_RECORD_BUILTIN = "_tensorgrade_note_"  # the name by which rewritten code calls the recorder
+_STEPS_PER_LINE = 3  # A line of the learner's is about as slow as this many calls within a library.
+# Edits may use the items of a dict that is shorter than this. Each item multiplies the edits, and a
+# longer dict is more likely to be data than a set of options.
+_LONG_DICT = 20
+_KINDS: dict[Any, str] = {  # The first match counts, since a bool is also an int.
     bool | np.bool_: "bool",
     int | np.integer: "int",
     float | np.floating: "float",
@@ -31,19 +34,24 @@ _KINDS: dict[Any, str] = {
 
 
 class OutOfSteps(BaseException):
-    """Not an `Exception`, which the code might catch."""
+    """Stops a call at its step limit. It is not an `Exception`, which the code might catch."""
 
 
 class StepCounter:
-    """Counts a call's steps, which unlike its seconds are the same on every run."""
+    """Counts a call's steps, which unlike its seconds are the same on every run.
 
-    def __init__(self, files: Collection[str], most: int) -> None:
+    Each call of a Python function is one step, and each line that runs in `files` is several. The
+    grader's own functions count too, if they run within the call.
+    """
+
+    def __init__(self, files: Collection[str], step_limit: int) -> None:
         self.steps = 0
-        self.raised_at: Place = "", 0
+        self.raised_at: Place = "", 0  # the innermost line in `files`, if the call raised
         self._files = files
-        self._most = most
+        self._step_limit = step_limit
 
     def run(self, call: Callable[..., Any], *arguments: Any) -> Any:
+        """Make the call and return its result. Raises `OutOfSteps`, or what the call raises."""
         earlier = sys.gettrace()
         sys.settrace(self._on_call)
         try:
@@ -60,85 +68,108 @@ class StepCounter:
         return self._on_line if frame.f_code.co_filename in self._files else None
 
     def _on_line(self, *_: Any) -> Any:
-        self.steps += _LINE_STEPS
-        if self.steps > self._most:
+        self.steps += _STEPS_PER_LINE
+        if self.steps > self._step_limit:
             raise OutOfSteps
         return self._on_line
 
 
-class Follower(StepCounter):
-    """Also keeps the lines that ran, and each function's variables as it first returned."""
+class RunRecorder(StepCounter):
+    """Also records the lines that ran, and each function's variables when it first ended.
 
-    def __init__(self, files: Collection[str], most: int) -> None:
-        super().__init__(files, most)
+    Those variables include the global numbers and arrays that the function names.
+    """
+
+    def __init__(self, files: Collection[str], step_limit: int) -> None:
+        super().__init__(files, step_limit)
         self.lines: set[Place] = set()
         self.variables: dict[CodeType, dict[str, Any]] = {}
 
-    def _on_line(self, *event: Any) -> Any:
-        frame, what, _ = event
-        self.lines.add((frame.f_code.co_filename, frame.f_lineno))
-        if what == "return" and frame.f_code not in self.variables:
-            read = {n: frame.f_globals[n] for n in frame.f_code.co_names if n in frame.f_globals}
-            constants = {n: value for n, value in read.items() if held(value).kind in NUMERIC}
-            self.variables[frame.f_code] = constants | dict(frame.f_locals)
+    def _on_line(self, *trace_arguments: Any) -> Any:
+        frame, event, _ = trace_arguments
+        code = frame.f_code
+        self.lines.add((code.co_filename, frame.f_lineno))
+        if event == "return" and code not in self.variables:
+            constants = {
+                name: frame.f_globals[name]
+                for name in code.co_names
+                if name in frame.f_globals and _summarise(frame.f_globals[name]).kind in NUMERIC
+            }
+            self.variables[code] = constants | dict(frame.f_locals)
         return super()._on_line()
 
 
-class Notes:
-    """Puts into some routines code that notes what each expression first holds."""
+class ValueRecorder:
+    """Records the kind and shape of the first value, other than None, of each expression.
+
+    It rewrites functions so that each expression `x` becomes a call like `record(7, x)`, where 7 is
+    that expression's number.
+
+    sources: the text of each function to rewrite.
+    """
 
     def __init__(self, sources: dict[LiveFunction, Source]) -> None:
         self._sources = sources
-        self._places: list[tuple[LiveFunction, Span]] = []
-        self._held: dict[int, Held] = {}
-        self._nones: set[int] = set()
+        self._expressions: list[tuple[LiveFunction, Span]] = []  # by number
+        self._first_values: dict[int, Held] = {}
+        self._ever_none: set[int] = set()
 
     def install(self) -> None:
-        vars(builtins)[_NOTE] = self._note
-        for routine, source in self._sources.items():
-            copy = Source(source.text)
-            scope = Scope(copy, routine.function(copy))
+        """Give the functions their rewritten code, which stays until a patch is installed."""
+        vars(builtins)[_RECORD_BUILTIN] = self._record
+        for function, source in self._sources.items():
+            copy = Source(source.text)  # The families need the original's tree unchanged.
+            scope = Scope(copy, function.definition(copy))
             for node in scope.read:
-                if (
-                    not isinstance(node, ast.Constant)
-                    and scope.statement[node] is not scope.function
-                ):
-                    self._wrap(node, scope.parent[node], len(self._places))
-                    self._places.append((routine, copy.span(node)))
-            routine.install_tree(copy.tree)
+                is_in_signature = scope.statement[node] is scope.function
+                if not isinstance(node, ast.Constant) and not is_in_signature:
+                    self._wrap(node, scope.parent[node], len(self._expressions))
+                    self._expressions.append((function, copy.span(node)))
+            function.install_tree(copy.tree)
 
     def facts(
-        self, routine: LiveFunction, failing: Sequence[Follower], passing: Sequence[Follower]
+        self, function: LiveFunction, failing: Sequence[RunRecorder], passing: Sequence[RunRecorder]
     ) -> Facts:
-        """What the failing cases reached, and what any case held."""
-        lines = {line for run in failing for line in run.lines}
-        source = self._sources[routine]
-        places = ((self._places[number], held) for number, held in self._held.items())
-        nones = frozenset(self._places[n][1] for n in self._nones if self._places[n][0] is routine)
+        """Return what the runs showed of one function, for the families of edits.
+
+        Values come from every run, but only a failing run makes a statement count as reached.
+        """
+        source = self._sources[function]
+        spans = {
+            number: span
+            for number, (owner, span) in enumerate(self._expressions)
+            if owner is function
+        }
+        nones = frozenset(spans[number] for number in self._ever_none if number in spans)
         values = dict.fromkeys(nones, Held("none"))
-        values |= {span: held for (owner, span), held in places if owner is routine}
+        for number, held in self._first_values.items():
+            if number in spans:
+                values[spans[number]] = held
+        lines = {line for run in failing for line in run.lines}
         reached = frozenset(
             source.span(node)[0]
             for node in ast.walk(source.tree)
-            if isinstance(node, ast.stmt) and has_run(routine, node, lines)
+            if isinstance(node, ast.stmt) and has_run(function, node, lines)
         )
+        # Each variable keeps the first value that is not None.
         variables: dict[str, Any] = {}
         for run in (*failing, *passing):
             for code, found in run.variables.items():
-                if routine.holds(code):
+                if function.contains(code):
                     variables |= {k: v for k, v in found.items() if variables.get(k) is None}
         return Facts(values, reached, dict(_terms(variables, source.text)), nones)
 
-    def _note(self, number: int, value: Any) -> Any:
+    def _record(self, number: int, value: Any) -> Any:
         if value is None:
-            self._nones.add(number)
-        elif number not in self._held:
-            self._held[number] = held(value)
+            self._ever_none.add(number)
+        elif number not in self._first_values:
+            self._first_values[number] = _summarise(value)
         return value
 
     @staticmethod
     def _wrap(node: ast.expr, parent: ast.AST, number: int) -> None:
-        name, index = ast.Name(_NOTE, ast.Load()), ast.Constant(number)
+        """Replace a node, within its parent, by a call that records its value."""
+        name, index = ast.Name(_RECORD_BUILTIN, ast.Load()), ast.Constant(number)
         call = ast.Call(name, [index, node], [])
         for each in (name, index, call):
             ast.copy_location(each, node)
@@ -149,12 +180,14 @@ class Notes:
                 value[value.index(node)] = call
 
 
-def has_run(routine: LiveFunction, node: ast.stmt, lines: Collection[Place]) -> bool:
-    numbers = range(node.lineno, (node.end_lineno or 0) + 1)
-    return any((routine.file, routine.first_line - 1 + number) in lines for number in numbers)
+def has_run(function: LiveFunction, statement: ast.stmt, lines: Collection[Place]) -> bool:
+    """Say whether any line of one of a function's statements is among the lines that ran."""
+    numbers = range(statement.lineno, (statement.end_lineno or 0) + 1)
+    return any((function.file, function.first_line - 1 + number) in lines for number in numbers)
 
 
-def held(value: Any) -> Held:
+def _summarise(value: Any) -> Held:
+    """Return the kind of a value and, for an array or a tensor, its shape and dtype."""
     if isinstance(value, torch.Tensor):
         return Held("tensor", () if value.is_nested else tuple(value.shape), str(value.dtype))
     if isinstance(value, np.ndarray):
@@ -163,27 +196,37 @@ def held(value: Any) -> Held:
 
 
 def _terms(variables: dict[str, Any], text: str) -> Iterator[tuple[str, Held]]:
-    quote = "'" if text.count("['") > text.count('["') else '"'
+    """Yield the code and the summary of each value that an edit may bring into a function.
+
+    These are its variables, the attributes of `self`, the numeric items of short dicts, and the
+    sizes of arrays that have no names yet.
+
+    text: the function's text.
+    """
+    quote = "'" if text.count("['") > text.count('["') else '"'  # the learner's own habit
     for name, value in variables.items():
         if not name.isidentifier() or name in ("_", "__class__"):
             continue
         if name == "self":
+            # An `nn.Module` keeps most of its attributes in these three dicts.
             own = getattr(value, "__dict__", {})
             stores = [own, *(own.get(each, {}) for each in ("_parameters", "_buffers", "_modules"))]
-            found = {k: v for store in stores for k, v in store.items() if not k.startswith("_")}
-            yield from ((f"self.{key}", held(item)) for key, item in found.items())
+            public = {k: v for store in stores for k, v in store.items() if not k.startswith("_")}
+            yield from ((f"self.{key}", _summarise(item)) for key, item in public.items())
             continue
-        yield name, (kind := held(value))
-        if kind.kind == "dict" and len(value) < 20:
+        held = _summarise(value)
+        yield name, held
+        if held.kind == "dict" and len(value) < _LONG_DICT:
             for key, item in value.items():
-                if isinstance(key, str) and key.isidentifier() and held(item).kind in NUMERIC:
-                    yield f"{name}[{quote}{key}{quote}]", held(item)
-        elif kind.kind in ARRAYS and _lacks_sizes(name, text):
-            axes = range(len(kind.shape)) if len(kind.shape) != 3 else (0, -2, -1)
+                if isinstance(key, str) and key.isidentifier() and _summarise(item).kind in NUMERIC:
+                    yield f"{name}[{quote}{key}{quote}]", _summarise(item)
+        elif held.kind in ARRAYS and _has_unnamed_sizes(name, text):
+            axes = (0, -2, -1) if len(held.shape) == 3 else range(len(held.shape))
             yield from ((f"{name}.shape[{axis}]", Held("int")) for axis in axes)
 
 
-def _lacks_sizes(name: str, text: str) -> bool:
-    """Whether an array came from outside the function, which has not named its sizes."""
+def _has_unnamed_sizes(name: str, text: str) -> bool:
+    """Say whether an array came from outside a function that never unpacks its shape."""
     is_made_here = re.search(rf"^\s*{name}\s*=", text, re.MULTILINE)
-    return not is_made_here and not re.search(rf"=\s*{name}\.(shape|size\(\))\s*($|#)", text, re.M)
+    is_unpacked = re.search(rf"=\s*{name}\.(shape|size\(\))\s*($|#)", text, re.MULTILINE)
+    return not is_made_here and not is_unpacked
