@@ -1,4 +1,4 @@
-"""Name the mistakes behind a submission's failures, trying the cheapest explanations first."""
+"""Names the mistakes behind a submission's failures, trying the cheapest explanations first."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -17,29 +17,32 @@ from grader.model.report import Diagnosis, Verdict
 from grader.model.values import size
 from grader.pack.mistakes import Catalogue, WrongSolution, load_mistakes
 
-# Items in a fresh case. To keep every form's result for a larger one costs too much memory, and a
-# form that broadcasts by mistake may run out of time on it.
-_LARGE = 10_000
+# A fresh case is not compared if its input or its result has more items than this. To keep every
+# form's result for it would cost too much memory, and a form that broadcasts by mistake may run out
+# of time on it.
+_LARGEST_CASE = 10_000
 
 
 class Mistakes:
+    """Names mistakes on one suite. It remembers what the forms did, for every later submission."""
+
     @classmethod
     def of(cls, suite: Suite) -> "Mistakes":
         """Return the suite's one instance, which is freed together with the suite."""
-        made: Mistakes = suite.derived.get(cls) or suite.derived.setdefault(cls, cls(suite))
-        return made
+        instance: Mistakes = suite.derived.get(cls) or suite.derived.setdefault(cls, cls(suite))
+        return instance
 
     def __init__(self, suite: Suite) -> None:
         self._problem = suite.problem
         self._is_partial = suite.partial
         self._all_cases = suite.cases
-        self._compared = [
+        self._compared_indices = [
             index
             for index, prepared in enumerate(suite.cases)
             if not prepared.fresh
-            or max(prepared.input_size, size(prepared.case.expected)) <= _LARGE
+            or max(prepared.input_size, size(prepared.case.expected)) <= _LARGEST_CASE
         ]
-        self._cases = [suite.cases[index] for index in self._compared]
+        self._cases = [suite.cases[index] for index in self._compared_indices]
         self._runs = WrongSolutionRuns(suite, self._cases)
         self._pairs = Pairs(suite, self._cases, self._runs)
 
@@ -49,100 +52,137 @@ class Mistakes:
 
     @property
     def forms(self) -> list[WrongSolution]:
+        """Every form of every mistake of the problem."""
         return self._catalogue.forms
 
-    def name(self, marks: Sequence[CaseVerdict]) -> list[Diagnosis]:
-        """None, one or two. There is a mark for each case that ran, and some are failures."""
-        if not self._problem.compares_values and (found := matching.by_findings(marks)):
+    def name(self, verdicts: Sequence[CaseVerdict]) -> list[Diagnosis]:
+        """Return the submission's mistakes: none, one or two.
+
+        verdicts: one for each case that ran, in the suite's order. At least one is a failure.
+        """
+        if not self._problem.compares_values and (found := matching.by_findings(verdicts)):
             return [self._diagnosis(found, self._catalogue.says.get(found))]
-        if len(marks) == len(self._all_cases) and (named := self._by_results(marks)):
+        if len(verdicts) == len(self._all_cases) and (named := self._by_results(verdicts)):
             return named
-        mistake = matching.by_checks(self._all_cases, marks)
+        mistake = matching.by_checks(self._all_cases, verdicts)
         return [self._diagnosis(mistake, self._catalogue.says.get(mistake))] if mistake else []
 
     def run_all(self) -> None:
+        """Run every form on every compared case, so that no grade has to wait for that."""
         self._on_every_case(self.forms, Budget(math.inf))
 
     def twins(self, form: WrongSolution) -> list[str]:
-        """The forms of other mistakes that fit this one too."""
-        marks = self._on_every_case(self.forms, Budget(math.inf))
+        """Return the names of the forms of other mistakes that also fit this form's results."""
+        verdicts = self._on_every_case(self.forms, Budget(math.inf))
         others = (other for other in self.forms if other.mistake != form.mistake)
         with np.errstate(all="ignore"):
-            return [o.name for o in others if matching.fit(self._cases, marks[form], marks[o])]
+            return [
+                other.name
+                for other in others
+                if matching.fit(self._cases, verdicts[form], verdicts[other])
+            ]
 
     def _diagnosis(self, mistake: str, says: str | None) -> Diagnosis:
-        # Never the check's own message, which may quote a hidden case.
-        says = says or matching.built_in(self._problem).get(mistake)
+        """Return a diagnosis in the author's words (`says`), or else in built-in ones.
+
+        The check's own message is never used, since it may quote a hidden case.
+        """
+        says = says or matching.built_in_explanations(self._problem).get(mistake)
         return Diagnosis(mistake, says or f"The problem's own check finds: {mistake}.")
 
-    def _by_results(self, all_marks: Sequence[CaseVerdict]) -> list[Diagnosis]:
-        marks, budget = [all_marks[index] for index in self._compared], Budget()
-        close: dict[WrongSolution, list[CaseVerdict]] = {}
+    def _by_results(self, all_verdicts: Sequence[CaseVerdict]) -> list[Diagnosis]:
+        """Return the mistakes of a form that fits, or else of a pattern or a pair, or none."""
+        verdicts = [all_verdicts[index] for index in self._compared_indices]
+        budget = Budget()
+        # The forms that agree on some probe, each with its verdicts on every case.
+        contenders: dict[WrongSolution, list[CaseVerdict]] = {}
         fits: dict[WrongSolution, float] = {}
         with suppress(OverBudget):
-            for forms, cases in self._rounds(matching.probes(marks)):
-                agreeing = self._agreeing(
-                    [f for f in forms if f not in close], marks, cases, budget
-                )
-                close |= self._on_every_case(agreeing, budget)
-                fits |= {form: matching.fit(self._cases, marks, close[form]) for form in agreeing}
+            for forms, cases in self._rounds(matching.choose_probes(verdicts)):
+                remaining = [form for form in forms if form not in contenders]
+                agreeing = self._agreeing(remaining, verdicts, cases, budget)
+                contenders |= self._on_every_case(agreeing, budget)
+                fits |= {
+                    form: matching.fit(self._cases, verdicts, contenders[form]) for form in agreeing
+                }
                 if 1 in fits.values():
                     break
-        best = matching.best(fits)
+        best = matching.best_fitting(fits)
+        # If forms of different mistakes fit, none of them is named.
         named = best[:1] if len({form.mistake for form in best}) == 1 else []
         if self._problem.compares_values and 1 not in fits.values():
-            if not named and (alike := patterns.name(self._all_cases, all_marks)):
-                return [alike]
-            # Nobody has proved that a pair runs to its end, so a fault here is not the pack's.
+            if not named and (pattern := patterns.diagnose(self._all_cases, all_verdicts)):
+                return [pattern]
+            # `grade verify` does not prove that pairs finish, so the pack is not at fault if one
+            # does not.
             with suppress(OverBudget, PackError):
-                named = self._pair(marks, close, named, budget) or named
+                named = self._by_pairs(verdicts, contenders, named, budget) or named
         return [self._diagnosis(form.mistake, form.says) for form in named]
 
     def _rounds(self, probes: list[int]) -> Iterator[tuple[list[WrongSolution], list[int]]]:
-        """Forms, and cases to try them on. An exact fit agrees on any one, and ends the search."""
-        if self._is_partial:  # `verify` proves that mistakes differ only on the whole suite
+        """Yield groups of forms, each with the probes to try them on, the likeliest first.
+
+        A form that fits exactly agrees on every probe, so one probe is enough to find it, and the
+        caller can stop there. The other probes are needed only to find forms that nearly fit.
+        """
+        if self._is_partial:
+            # `grade verify` proves that mistakes differ on the whole suite. On a part of it, two
+            # may both fit exactly, so all must be tried before one is named.
             yield self.forms, probes
             return
+        # The usual form of a mistake is its first one.
         usual = {form.mistake: form for form in reversed(self.forms)}
         yield [form for form in self.forms if form is usual[form.mistake]], probes[:1]
         yield [form for form in self.forms if form is not usual[form.mistake]], probes[:1]
         yield self.forms, probes[1:]
 
-    def _pair(
+    def _by_pairs(
         self,
-        marks: list[CaseVerdict],
-        close: dict[WrongSolution, list[CaseVerdict]],
+        verdicts: list[CaseVerdict],
+        contenders: dict[WrongSolution, list[CaseVerdict]],
         named: list[WrongSolution],
         budget: Budget,
     ) -> list[WrongSolution]:
-        if self._is_partial or not any(mark.verdict is Verdict.WA for mark in marks):
-            return []  # too little to tell pairs apart by
-        found = None if named else matching.by_checks(self._cases, marks)
-        if found and found not in (mark.kind for mark in marks):
-            return []  # lost precision, or what the problem's own check names: that explains it
-        differing = (matching.differences(self._cases, marks, each) for each in close.values())
+        """Look for two mistakes at once, and return what `Pairs.name` does.
+
+        contenders: the verdicts of the single forms that were run on every case.
+        named: the form that fits, though not exactly, if there is one.
+        """
+        if self._is_partial or not any(marked.verdict is Verdict.WA for marked in verdicts):
+            return []  # There is too little evidence to tell pairs apart.
+        found = None if named else matching.by_checks(self._cases, verdicts)
+        if found and found not in (marked.kind for marked in verdicts):
+            return []  # Lost precision, or the problem's own check, already explains the failures.
+        differing = (
+            matching.differences(self._cases, verdicts, each) for each in contenders.values()
+        )
         return self._pairs.name(
             self.forms,
-            marks,
+            verdicts,
             budget,
             unexplained=min(differing, key=len, default=[]),
-            having=named[0].mistake if named else None,
-            kind=found,
+            required_mistake=named[0].mistake if named else None,
+            required_kind=found,
         )
 
     def _agreeing(
-        self, forms: list[WrongSolution], marks: list[CaseVerdict], cases: list[int], budget: Budget
+        self,
+        forms: list[WrongSolution],
+        verdicts: list[CaseVerdict],
+        cases: list[int],
+        budget: Budget,
     ) -> list[WrongSolution]:
-        """The forms that fail as the submission does on any of these cases."""
+        """Return the forms that fail as the submission does on any of these cases."""
         return [
             form
             for form, found in self._runs.get(dict.fromkeys(forms, cases), budget).items()
-            if any(matching.same_failure(self._cases[i], marks[i], found[i]) for i in cases)
+            if any(matching.same_failure(self._cases[i], verdicts[i], found[i]) for i in cases)
         ]
 
     def _on_every_case(
         self, forms: list[WrongSolution], budget: Budget
     ) -> dict[WrongSolution, list[CaseVerdict]]:
+        """Return each form's verdicts on all the compared cases."""
         every = range(len(self._cases))
         found = self._runs.get(dict.fromkeys(forms, every), budget)
         return {form: [found[form][index] for index in every] for form in forms}

@@ -1,7 +1,9 @@
-"""Name two mistakes in one file, by making both edits and running the result.
+"""Names two mistakes in one file, by making the edits of two forms and running the result.
 
-There are thousands of pairs, so most are ruled out unrun: where one form passes a case, the pair
-should do as the other form does alone. The rest get one case each, and those that agree get all.
+There are thousands of pairs, so most are ruled out without being run. On a case that one form
+passes, a pair should do what its other form does alone. A case on which the submission goes against
+that is a *surprise*, and a pair with too many is dropped. Each remaining pair runs on one probe,
+and those that agree with the submission there run on every case.
 """
 
 from collections.abc import Sequence
@@ -10,16 +12,21 @@ from functools import cache
 from itertools import combinations
 
 from grader.diagnosis import matching
-from grader.diagnosis.runs import Budget, WrongSolutionRuns
+from grader.diagnosis.runs import Budget, Verdicts, WrongSolutionRuns
 from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.grading.suite import Suite
 from grader.pack.mistakes import WrongSolution, combined
 
-_SAMPLED = 6  # cases of each sort
-_MOST_SURPRISES = 3  # among those. One mistake can wake another, as larger scores do an overflow
-_MOST_PAIRS = 400
+# Surprises are counted on a sample of up to this many cases of each sort: unexplained, failing and
+# passing. Every form runs on the sample, so a larger one rules out more pairs but costs more calls.
+_SAMPLE_SIZE = 6
+# The surprises that a pair may have. Some must be allowed, since one mistake can bring out another,
+# as when larger scores cause an overflow. To allow more leaves more pairs to run.
+_MOST_SURPRISES = 3
+_MOST_PAIRS = 400  # that are run for one grade, the likeliest first
+# How many pairs may fail to load or finish before the search gives up. Each may use its whole time.
 _MOST_FAULTS = 3
-_MOST_KEPT = 20_000  # verdicts
+_MOST_CACHED = 20_000  # verdicts of pairs that are remembered between grades, to bound the memory
 
 Pair = tuple[WrongSolution, WrongSolution]
 
@@ -28,106 +35,146 @@ Pair = tuple[WrongSolution, WrongSolution]
 class _Profile:
     """What one form does on the sampled cases."""
 
-    fails: frozenset[int]
-    differs: frozenset[int]  # from the submission
-    kinds: frozenset[str | None]
+    fails: frozenset[int]  # the cases that it fails
+    differs: frozenset[int]  # the cases on which it does not agree with the submission
+    kinds: frozenset[str | None]  # the built-in kinds of its failures
 
 
 class Pairs:
+    """Finds the pair of forms that fits a submission, on one suite.
+
+    singles: runs the forms one at a time, and may already remember their verdicts.
+    """
+
     def __init__(
         self, suite: Suite, cases: Sequence[PreparedCase], singles: WrongSolutionRuns
     ) -> None:
         self._cases = cases
         self._singles = singles
-        self._runs = WrongSolutionRuns(suite, cases, most_faults=_MOST_FAULTS, most_kept=_MOST_KEPT)
+        self._runs = WrongSolutionRuns(
+            suite, cases, most_faults=_MOST_FAULTS, most_cached=_MOST_CACHED
+        )
         self._combined = cache(combined)
 
     def name(
         self,
         forms: Sequence[WrongSolution],
-        marks: Sequence[CaseVerdict],
+        verdicts: Sequence[CaseVerdict],
         budget: Budget,
         *,
         unexplained: Sequence[int],
-        having: str | None,
-        kind: str | None,
+        required_mistake: str | None,
+        required_kind: str | None,
     ) -> list[WrongSolution]:
-        """The forms of two mistakes, the wider first, or of the one that is sure, or none.
+        """Return the forms of two mistakes, or of the one that is certain, or none.
 
-        `unexplained` are the cases on which the closest single form differs. One of the two must
-        be the mistake `having`, and one must fail in the way `kind`, where those are given.
+        The required mistake comes first, or else the one that fails more cases.
+
+        verdicts: the submission's.
+        unexplained: the cases on which the closest single form differs from the submission.
+        required_mistake: if given, one of the two forms must be of this mistake.
+        required_kind: if given, one of the two forms must have a failure of this built-in kind.
         """
-        failing = [index for index, mark in enumerate(marks) if mark.failed]
-        passing = [index for index, mark in enumerate(marks) if not mark.failed]
+        failing = [index for index, marked in enumerate(verdicts) if marked.failed]
+        passing = [index for index, marked in enumerate(verdicts) if not marked.failed]
         sample = sorted({*_spread(unexplained), *_spread(failing), *_spread(passing)})
-        profiles = self._profiles([f for f in forms if f.can_combine], marks, sample, budget)
+        combinable = [form for form in forms if form.can_combine]
+        profiles = self._profiles(combinable, verdicts, sample, budget)
+
+        # Both dicts are keyed by the wrong solution that has the edits of both forms.
         pairs: dict[WrongSolution, Pair] = {}
         probes: dict[WrongSolution, list[int]] = {}
-        telling = sorted(sample, key=lambda index: matching.vagueness(marks[index]))
-        for one, other in _likely(profiles, frozenset(passing), having, kind):
+        most_telling = sorted(sample, key=lambda index: matching.vagueness(verdicts[index]))
+        likely = _likely_pairs(profiles, frozenset(passing), required_mistake, required_kind)
+        for one, other in likely:
             if len(pairs) < _MOST_PAIRS and (both := self._combined(one, other)):
                 pairs[both] = one, other
-                open_cases = profiles[one].differs & profiles[other].differs
-                probes[both] = [index for index in telling if index in open_cases][:1]
-
-        every = range(len(marks))
+                # The probe is a case that neither form explains alone, if there is one.
+                neither_explains = profiles[one].differs & profiles[other].differs
+                probes[both] = [index for index in most_telling if index in neither_explains][:1]
         finalists = [
             both
             for both, found in self._runs.get(probes, budget).items()
-            if all(matching.same_outcome(self._cases[i], marks[i], found[i]) for i in probes[both])
+            if not self._disagreements(verdicts, found, probes[both])
         ]
-        verdicts = self._runs.get(dict.fromkeys(finalists, every), budget)
-        members = {form: every for both in verdicts for form in pairs[both]}
-        verdicts_alone = self._singles.get(members, budget)
-        alone = {form: [found[i] for i in every] for form, found in verdicts_alone.items()}
+
+        every = range(len(verdicts))
+        pair_verdicts = self._runs.get(dict.fromkeys(finalists, every), budget)
+        members = {form: every for both in pair_verdicts for form in pairs[both]}
+        member_verdicts = self._singles.get(members, budget)
+        alone = {form: [found[i] for i in every] for form, found in member_verdicts.items()}
         fits = {}
-        for both, found in verdicts.items():
+        for both, found in pair_verdicts.items():
             together = [found[i] for i in every]
-            # Each must account for what the other leaves, or it would only be riding along.
-            beside = (None, *(alone[form] for form in pairs[both]))
-            fits[pairs[both]] = min(matching.fit(self._cases, marks, together, b) for b in beside)
-        best = matching.best(fits)
-        sure = [
+            # The pair must fit overall, and also on the cases that each form alone leaves
+            # unexplained. Otherwise a form that adds nothing could be named along with a true one.
+            baselines = (None, *(alone[form] for form in pairs[both]))
+            fits[pairs[both]] = min(
+                matching.fit(self._cases, verdicts, together, baseline) for baseline in baselines
+            )
+        best = matching.best_fitting(fits)
+        if not best:
+            return []
+        # If several pairs fit, only a mistake that all of them share is certain.
+        certain = [
             form
-            for form in (best[0] if best else ())
+            for form in best[0]
             if all(form.mistake in (one.mistake, other.mistake) for one, other in best)
         ]
-        return sorted(sure, key=lambda f: (f.mistake != having, -sum(m.failed for m in alone[f])))
+
+        def rank(form: WrongSolution) -> tuple[bool, int]:
+            return form.mistake != required_mistake, -sum(each.failed for each in alone[form])
+
+        return sorted(certain, key=rank)
 
     def _profiles(
         self,
         forms: Sequence[WrongSolution],
-        marks: Sequence[CaseVerdict],
+        verdicts: Sequence[CaseVerdict],
         sample: list[int],
         budget: Budget,
     ) -> dict[WrongSolution, _Profile]:
+        """Run each form alone on the sampled cases, and compare it with the submission."""
         return {
             form: _Profile(
-                frozenset(i for i in sample if found[i].failed),
-                frozenset(
-                    i
-                    for i in sample
-                    if not matching.same_outcome(self._cases[i], marks[i], found[i])
-                ),
-                frozenset(found[i].kind for i in sample),
+                fails=frozenset(i for i in sample if found[i].failed),
+                differs=self._disagreements(verdicts, found, sample),
+                kinds=frozenset(found[i].kind for i in sample),
             )
             for form, found in self._singles.get(dict.fromkeys(forms, sample), budget).items()
         }
 
+    def _disagreements(
+        self, verdicts: Sequence[CaseVerdict], found: Verdicts, indices: Sequence[int]
+    ) -> frozenset[int]:
+        """Return those of these cases on which a form's verdicts differ from the submission's."""
+        return frozenset(
+            i for i in indices if not matching.same_outcome(self._cases[i], verdicts[i], found[i])
+        )
 
-def _likely(
+
+def _likely_pairs(
     profiles: dict[WrongSolution, _Profile],
     passing: frozenset[int],
-    having: str | None,
-    kind: str | None,
+    required_mistake: str | None,
+    required_kind: str | None,
 ) -> list[Pair]:
-    """The fewest surprises first, and then the forms that the author put first."""
+    """Return the pairs that are worth running, those with the fewest surprises first.
+
+    Ties go to the forms that the author put first.
+
+    passing: the cases that the submission passes.
+    """
     ranks = {}
     for (one, ours), (other, theirs) in combinations(profiles.items(), 2):
-        if one.mistake == other.mistake or having not in (None, one.mistake, other.mistake):
+        if one.mistake == other.mistake:
             continue
-        if kind and kind not in ours.kinds | theirs.kinds:
+        if required_mistake not in (None, one.mistake, other.mistake):
             continue
+        if required_kind and required_kind not in ours.kinds | theirs.kinds:
+            continue
+        # It is a surprise if one form passes and the other still differs from the submission,
+        # or if both forms fail and the submission passes.
         surprises = (ours.differs - theirs.fails) | (theirs.differs - ours.fails)
         surprises |= passing & ours.fails & theirs.fails
         if len(surprises) <= _MOST_SURPRISES:
@@ -136,4 +183,5 @@ def _likely(
 
 
 def _spread(indices: Sequence[int]) -> Sequence[int]:
-    return indices[:: len(indices) // _SAMPLED + 1]
+    """Return up to `_SAMPLE_SIZE` of these indices, evenly spaced."""
+    return indices[:: len(indices) // _SAMPLE_SIZE + 1]

@@ -1,4 +1,10 @@
-"""Mistakes that need no author: on every case, the result is a simple function of a known one."""
+"""Recognises patterns: mistakes that any problem can name, with no wrong solution from its author.
+
+In a pattern, an output (one array or scalar of the result) is the same simple function of the
+expected value, or of an argument, on every case. Each pattern has a function here, which is given
+one output as it was seen on all the cases. If the pattern holds, the function returns the rest of a
+sentence about that output. Otherwise it returns None.
+"""
 
 import math
 from collections import defaultdict
@@ -14,25 +20,35 @@ from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.model.report import Diagnosis
 from grader.model.values import Array, Path, part_at, plain, spell
 
-_FEWEST_VALUES = 3  # distinct ones. Any two numbers differ by some factor
-_NEARLY_ONE = 0.01  # a factor that is nearer is more likely an epsilon
-_MOST_NAMED = 3
+# A factor is believed only if it holds for this many distinct expected values. Any two numbers
+# differ by some factor, so with fewer it could be chance.
+_FEWEST_VALUES = 3
+_VALUES_PER_CASE = 100  # that are looked at to count the distinct ones, to keep that quick
+# A constant factor must be further from 1 than this. A nearer one more likely comes from an added
+# epsilon.
+_NEARLY_ONE = 0.01
+_MOST_NAMED = 3  # outputs that one message mentions
 
 
 @dataclass(frozen=True, slots=True)
-class _Seen:
-    """One part of the result, on one case."""
+class _Observation:
+    """One output of the submission, on one case."""
 
     prepared: PreparedCase
     output: ExpectedOutput
     actual: NDArray[Any]
 
     def is_expected(self, values: NDArray[Any]) -> bool:
+        """Say whether these values would be right for this output."""
         values = np.asarray(values)
         is_shaped = values.shape == self.output.expected.shape
         return is_shaped and self.output.largest_error(values) <= 1
 
+    def is_right(self) -> bool:
+        return self.is_expected(self.actual)
+
     def sizes(self) -> dict[str, int]:
+        """Return the sizes of the case's arguments, each under the words for it in a message."""
         sizes: dict[str, int] = {}
         for name, value in self.prepared.case.input.items():
             if isinstance(value, Array):
@@ -43,45 +59,46 @@ class _Seen:
         return sizes
 
 
-def name(cases: Sequence[PreparedCase], marks: Sequence[CaseVerdict]) -> Diagnosis | None:
-    """Every part of the result that is ever wrong must be wrong in the one way."""
-    if any(mark.outputs is None and mark.kind != "wrong-shape" for mark in marks):
+def diagnose(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) -> Diagnosis | None:
+    """Return the first pattern that holds for every output that is ever wrong, if any does."""
+    if any(marked.outputs is None and marked.kind != "wrong-shape" for marked in verdicts):
         return None
-    parts: defaultdict[Path, list[_Seen]] = defaultdict(list)
-    for prepared, mark in zip(cases, marks, strict=True):
-        result = plain(mark.actual)
+    parts: defaultdict[Path, list[_Observation]] = defaultdict(list)
+    for prepared, marked in zip(cases, verdicts, strict=True):
+        result = plain(marked.actual)
         for output in prepared.expectation.outputs:
             if (actual := _part(result, output.path)) is None:
                 return None
-            parts[output.path].append(_Seen(prepared, output, actual))
-    wrong = {
-        path: seen for path, seen in parts.items() if not all(s.is_expected(s.actual) for s in seen)
-    }
-    # A message may tell only of what a shown case bears out.
+            parts[output.path].append(_Observation(prepared, output, actual))
+    wrong = {path: seen for path, seen in parts.items() if not all(s.is_right() for s in seen)}
+    # The message may mention only those outputs that are wrong on a shown case.
     shown = [path for path, seen in wrong.items() if any(map(_is_shown_wrong, seen))]
     if not shown:
         return None
-    for mistake, (describe, advice) in _RESEMBLANCES.items():
+    for mistake, (describe, advice) in _PATTERNS.items():
         if all(describe(seen) for seen in wrong.values()):
-            told = [f"{_subject(path)} {describe(wrong[path])}." for path in shown[:_MOST_NAMED]]
-            return Diagnosis(mistake, " ".join([*told, advice]))
+            sentences = [
+                f"{_subject(path)} {describe(wrong[path])}." for path in shown[:_MOST_NAMED]
+            ]
+            return Diagnosis(mistake, " ".join([*sentences, advice]))
     return None
 
 
 def _part(result: Any, path: Path) -> NDArray[Any] | None:
+    """Return the part of a result at this path as an array, or None if there is no such value."""
     result = part_at(result, path)
     return np.asarray(result) if isinstance(result, np.ndarray | int | float | str) else None
 
 
-def _is_shown_wrong(seen: _Seen) -> bool:
-    return not seen.prepared.hidden and not seen.is_expected(seen.actual)
+def _is_shown_wrong(one: _Observation) -> bool:
+    return not one.prepared.hidden and not one.is_right()
 
 
 def _subject(path: Path) -> str:
     return f"`{spell(path)}`" if path else "The result"
 
 
-def _input_returned(seen: list[_Seen]) -> str | None:
+def _input_returned(seen: list[_Observation]) -> str | None:
     for name in seen[0].prepared.case.input:
         given = (plain(each.prepared.case.input.get(name)) for each in seen)
         if all(
@@ -92,7 +109,7 @@ def _input_returned(seen: list[_Seen]) -> str | None:
     return None
 
 
-def _transposed(seen: list[_Seen]) -> str | None:
+def _transposed(seen: list[_Observation]) -> str | None:
     if all(each.actual.ndim > 1 for each in seen):
         for first, second in ((-2, -1), (0, 1), (1, 2), (0, -1)):
             if all(
@@ -103,35 +120,42 @@ def _transposed(seen: list[_Seen]) -> str | None:
     return None
 
 
-def _is_scaled(seen: list[_Seen], factor: Callable[[_Seen], float]) -> bool:
-    if not all(_is_number(each) and each.is_expected(each.actual / factor(each)) for each in seen):
+def _is_scaled(seen: list[_Observation], factor: Callable[[_Observation], float]) -> bool:
+    """Say whether the output is always the expected one times `factor`, on enough values."""
+    if not all(
+        _is_comparable(each) and each.is_expected(each.actual / factor(each)) for each in seen
+    ):
         return False
-    values = np.concatenate([each.output.expected.ravel()[:100] for each in seen])
+    values = np.concatenate([each.output.expected.ravel()[:_VALUES_PER_CASE] for each in seen])
     return len(np.unique(values)) >= _FEWEST_VALUES
 
 
-def _is_number(seen: _Seen) -> bool:
-    return seen.actual.dtype.kind in "iuf" and seen.actual.shape == seen.output.expected.shape
+def _is_comparable(one: _Observation) -> bool:
+    """Say whether the output is numeric, and has the expected shape."""
+    return one.actual.dtype.kind in "iuf" and one.actual.shape == one.output.expected.shape
 
 
-def _negated(seen: list[_Seen]) -> str | None:
+def _negated(seen: list[_Observation]) -> str | None:
     return "has the right size and the wrong sign" if _is_scaled(seen, lambda _: -1) else None
 
 
-def _constant_factor(seen: list[_Seen]) -> str | None:
+def _constant_factor(seen: list[_Observation]) -> str | None:
+    # The factor is measured at the largest expected value, where rounding matters least. Only
+    # shown cases are used for that, since the message quotes it.
     largest, factor = 0.0, 0.0
     for each in seen:
-        if not each.prepared.hidden and _is_number(each) and each.actual.size:
+        if not each.prepared.hidden and _is_comparable(each) and each.actual.size:
             expected = each.output.expected.astype(np.float64)
             at = np.where(np.isfinite(expected), np.abs(expected), 0).argmax()
             if largest < abs(expected.flat[at]) < math.inf:
-                largest, factor = abs(expected.flat[at]), each.actual.flat[at] / expected.flat[at]
+                largest = abs(expected.flat[at])
+                factor = each.actual.flat[at] / expected.flat[at]
     if factor and abs(factor - 1) > _NEARLY_ONE and _is_scaled(seen, lambda _: factor):
         return f"is always {factor:.4g} times what it should be"
     return None
 
 
-def _size_factor(seen: list[_Seen]) -> str | None:
+def _size_factor(seen: list[_Observation]) -> str | None:
     for size in seen[0].sizes():
         for power, words in ((1, "too large"), (-1, "too small")):
             if _is_scaled_by_size(seen, size, power):
@@ -139,12 +163,17 @@ def _size_factor(seen: list[_Seen]) -> str | None:
     return None
 
 
-def _is_scaled_by_size(seen: list[_Seen], size: str, power: int) -> bool:
+def _is_scaled_by_size(seen: list[_Observation], size: str, power: int) -> bool:
+    """Say whether the factor is this size to this power.
+
+    The size must vary between the cases, or it could not be told from a constant.
+    """
     varies = len({each.sizes().get(size) for each in seen}) > 1
     return varies and _is_scaled(seen, lambda each: (each.sizes().get(size) or 1) ** power)
 
 
-_RESEMBLANCES: dict[str, tuple[Callable[[list[_Seen]], str | None], str]] = {
+# For each mistake's id, the function that recognises it and its advice. The first match wins.
+_PATTERNS: dict[str, tuple[Callable[[list[_Observation]], str | None], str]] = {
     "input-returned": (_input_returned, "Check that what you compute is what you return."),
     "result-negated": (_negated, "Look for a lost minus, or a subtraction the wrong way round."),
     "result-transposed": (_transposed, "Check which axis the statement puts first."),
