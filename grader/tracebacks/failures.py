@@ -1,4 +1,4 @@
-"""Put an exception into words for whoever wrote the code: their frames only, and a hint."""
+"""Describes an exception to whoever wrote the code: its text, their own frames, and a hint."""
 
 import errno
 import linecache
@@ -14,15 +14,33 @@ from grader.model.faults import Refused
 from grader.model.submission import SCRATCH_BYTES
 from grader.tracebacks import shape_errors
 
-LONGEST_TEXT = 600
-own_files: set[str] = set()
-is_confined = False
+# The child sets these four as it starts, and as it loads files.
+own_files: set[str] = set()  # the names of the submission's and the pack's files and cells
+is_confined = False  # whether the child is in the sandbox
 own_folders: list[str] = []  # Messages leave these out of their paths. The innermost comes first.
 workspace: Mapping[str, Any] | None = None  # the loaded file's `Workspace`, as JSON
-TOP_PACKAGE = "_submission"  # stands for a person's top folder, where a relative import needs that
 
-_MOST_FRAMES = 4
-_ABOUT_VALUES = (RuntimeError, ValueError, TypeError, IndexError, AttributeError, AssertionError)
+# The name of the package that stands for a submission's top folder, where a relative import needs
+# one. Messages leave it out.
+TOP_PACKAGE = "_submission"
+
+# The code chooses the texts in a traceback, so each is cut to a number of characters.
+_LONGEST_TEXT = 600  # the exception's message
+_LONGEST_TYPE_NAME = 100
+_LONGEST_FUNCTION_NAME = 60
+_LONGEST_LINE = 120
+_MOST_FRAMES = 4  # that are shown. The innermost are kept.
+_MOST_CAUSES = 8  # that are followed from one exception, since the chain may be a loop
+
+# After one of these, the shapes and dtypes on the failing line are worth showing.
+_ERRORS_ABOUT_VALUES = (
+    RuntimeError,
+    ValueError,
+    TypeError,
+    IndexError,
+    AttributeError,
+    AssertionError,
+)
 _NO_MEMORY = re.compile(
     r"can't allocate memory|not enough memory|std::bad_alloc|failed to map segment"
 )
@@ -41,10 +59,14 @@ _OTHER_DEVICES = re.compile(r"CUDA|NVIDIA|\b(MPS|mps|XPU|xpu|cuda)\b")
 
 
 class Brief(Exception):
-    """Stands for an exception that nobody will read about."""
+    """An exception that is described by its text alone, with no frames or hints.
+
+    The search for a faulty line raises it in place of the real one, which nobody would read.
+    """
 
 
 def is_out_of_memory(error: BaseException) -> bool:
+    """Say whether an exception means that an allocation failed."""
     if isinstance(error, MemoryError):
         return True
     if isinstance(error, OSError):
@@ -54,42 +76,53 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 
 def as_reply(error: BaseException) -> dict[str, Any]:
-    return {"raised": type(error).__name__[:100], "text": describe(error)}
+    """Return the reply that tells the judge of an exception."""
+    return {"raised": type(error).__name__[:_LONGEST_TYPE_NAME], "text": describe(error)}
 
 
 def describe(error: BaseException) -> str:
+    """Return the whole message for an exception: its text, frames, array shapes and hint."""
     if isinstance(error, Refused | Brief):
-        return str(error)[:LONGEST_TEXT]
+        return str(error)[:_LONGEST_TEXT]
     text = text_of(error)
-    lines = [type(error).__name__[:100] + (f": {text[:LONGEST_TEXT]}" if text else "")]
+    name = type(error).__name__[:_LONGEST_TYPE_NAME]
+    lines = [f"{name}: {text[:_LONGEST_TEXT]}" if text else name]
     lines += own_frames(traceback.walk_tb(error.__traceback__), _MOST_FRAMES)
-    last, place = None, error.__traceback__
-    while place:
-        last = place if place.tb_frame.f_code.co_filename in own_files else last
-        place = place.tb_next
-    if last and isinstance(error, _ABOUT_VALUES):
-        lines += [f"      {line}" for line in shape_errors.explain(last)]
+    innermost_own, entry = None, error.__traceback__
+    while entry:
+        if entry.tb_frame.f_code.co_filename in own_files:
+            innermost_own = entry
+        entry = entry.tb_next
+    if innermost_own and isinstance(error, _ERRORS_ABOUT_VALUES):
+        lines += [f"      {line}" for line in shape_errors.explain(innermost_own)]
     if hint := _hint(error, text):
         lines.append(hint)
     return "\n".join(lines)
 
 
 def own_frames(stack: Iterable[tuple[FrameType, int]], most: int) -> Iterator[str]:
+    """Yield the lines of a traceback that shows only the innermost `most` of the own frames.
+
+    A frame that repeats, as in a recursion, is shown once with its count.
+
+    stack: each frame with its line number, the outermost first.
+    """
     places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in stack]
     own = (place for place in places if place[0] in own_files)
     runs = [(place, len(list(repeats))) for place, repeats in groupby(own)]
     for (filename, line, function), count in runs[-most:]:
-        where = "" if function == "<module>" else f", in {function[:60]}"
+        where = "" if function == "<module>" else f", in {function[:_LONGEST_FUNCTION_NAME]}"
         times = f" ({count} times)" if count > 1 and where else ""
         yield f"  {filename}, line {line}{where}{times}"
         if code := linecache.getline(filename, line or 0).strip():
-            yield f"    {code[:120]}"
+            yield f"    {code[:_LONGEST_LINE]}"
 
 
 def text_of(error: BaseException) -> str:
+    """Return an exception's text, without the grader's folders and package name."""
     try:
         text = str(error).strip().replace(f"{TOP_PACKAGE}.", "")
-    except BaseException:  # its __str__ is the submission's
+    except BaseException:  # The submission may have written its `__str__`.
         return ""
     for folder in own_folders:
         text = text.replace(folder + os.sep, "")
@@ -97,12 +130,14 @@ def text_of(error: BaseException) -> str:
 
 
 def _hint(error: BaseException, text: str) -> str | None:
+    """Return advice on an exception that has a well-known cause, or None."""
     if is_confined and _was_denied(error):
         return _NOT_ALLOWED
     has_workspace = workspace is not None and not workspace["is_lone"]
     if isinstance(error, OSError) and error.errno == errno.EFBIG:
         return f"A submission may write {SCRATCH_BYTES >> 20} MiB of files."
-    for name, cause in workspace["left_out"].items() if workspace else ():
+    left_out = workspace["left_out"] if workspace else {}
+    for name, cause in left_out.items():
         if name in text:
             return f"{name} was left out: {cause}."
     if isinstance(error, EOFError):
@@ -125,10 +160,11 @@ def _hint(error: BaseException, text: str) -> str | None:
 
 
 def _was_denied(error: BaseException | None) -> bool:
-    for _ in range(8):  # the chain of causes may be a loop
+    """Say whether an exception, or one that led to it, looks like a refusal by the sandbox."""
+    for _ in range(_MOST_CAUSES):
         if error is None:
             break
-        # A name cannot be looked up without a socket.
+        # A `gaierror` is a failed look-up of a host name, which needs a socket.
         if _DENIED.search(text_of(error)) or type(error).__name__ == "gaierror":
             return True
         error = error.__cause__ or error.__context__

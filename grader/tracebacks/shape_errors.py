@@ -1,4 +1,4 @@
-"""The arrays on a line that raised, and which of their sizes do not fit together."""
+"""Lists the arrays on a line that raised, and says which of their sizes do not fit together."""
 
 import ast
 import re
@@ -10,9 +10,15 @@ import executing
 import numpy as np
 import torch
 
-_MOST_ARRAYS = 8
-_MOST_ITEMS = 100_000  # in an array that is worked with again
-_MAGIC = re.compile(r"^(\s*)[%!].*")
+_MOST_ARRAYS = 8  # that are listed
+# To find a mismatch, the operands are evaluated again. That takes the submission's time and memory,
+# so it is not done if a listed array has more items than this.
+_MOST_ITEMS = 100_000
+# Texts that the code chooses are cut to these numbers of characters.
+_LONGEST_NAME = 40
+_LONGEST_OPERAND = 60
+_LONGEST_DTYPE = 20
+_MAGIC = re.compile(r"^(\s*)[%!].*")  # a notebook's line such as `%time` or `!pip`
 _PRODUCTS = ("dot", "matmul", "mm", "bmm")
 _ELEMENTWISE = ("add", "subtract", "multiply", "divide", "maximum", "minimum", "masked_fill")
 # Calls that change nothing, so that it is safe to make them a second time.
@@ -24,23 +30,26 @@ _PURE = {
 Shape = tuple[int, ...]
 
 
-def explain(place: TracebackType) -> list[str]:
-    """Lines to put under the code. It is only a help, so a failure gives none."""
+def explain(entry: TracebackType) -> list[str]:
+    """Return lines to show under a frame's code: each array's shape and dtype, and any mismatch.
+
+    These are only a help, so whatever cannot be worked out is left out, and nothing is raised.
+    """
     try:
-        frame = place.tb_frame
+        frame = entry.tb_frame
         names = frame.f_globals | dict(frame.f_locals)
-        variables, failed = _code_at(place)
+        variables, failed = _code_at(entry)
         arrays = list(dict(_arrays(variables, names)).items())[:_MOST_ARRAYS]
     except Exception:
         return []
-    pad = max((len(name) for name, _ in arrays), default=0)
-    told = [f"{name:<{pad}}  {_shape(array)} {_dtype(array)}" for name, array in arrays]
+    width = max((len(name) for name, _ in arrays), default=0)
+    lines = [f"{name:<{width}}  {_shape(array)} {_dtype(array)}" for name, array in arrays]
     try:
         is_small = all(_size(array) <= _MOST_ITEMS for _, array in arrays)
-        clash = _clash(failed, names) if is_small and failed else None
+        mismatch = _describe_mismatch(failed, names) if is_small and failed else None
     except Exception:
-        clash = None
-    return [*told, clash] if clash else told
+        mismatch = None
+    return [*lines, mismatch] if mismatch else lines
 
 
 class _Source(executing.Source):
@@ -52,14 +61,15 @@ class _Source(executing.Source):
             super().__init__(filename, [_MAGIC.sub(r"\1pass", line) for line in lines])
 
 
-def _code_at(place: TracebackType) -> tuple[list[ast.expr], ast.AST | None]:
+def _code_at(entry: TracebackType) -> tuple[list[ast.expr], ast.AST | None]:
     """Return the variables and attributes on the lines that raised, and the very node that did."""
-    found = _Source.executing(place)
+    found = _Source.executing(entry)
     failed: Any = found.node
     if isinstance(failed, ast.Subscript) and isinstance(failed.ctx, ast.Store):
+        # In `a[i] = b`, the mismatch is between the two sides of the whole assignment.
         failed = failed.parent  # type: ignore[attr-defined] # `executing` adds this.
-    first = failed.lineno if failed else place.tb_lineno
-    last = failed.end_lineno if failed else place.tb_lineno
+    first = failed.lineno if failed else entry.tb_lineno
+    last = failed.end_lineno if failed else entry.tb_lineno
     variables = [
         node
         for statement in found.statements or ()
@@ -73,21 +83,23 @@ def _code_at(place: TracebackType) -> tuple[list[ast.expr], ast.AST | None]:
 def _arrays(variables: list[ast.expr], names: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Yield the text and the value of each variable that holds a tensor or an array."""
     for node in variables:
-        value = _looked_up(node, names)
+        value = _look_up(node, names)
         if isinstance(value, torch.Tensor | np.ndarray):
-            yield ast.unparse(node)[:40], value
+            yield ast.unparse(node)[:_LONGEST_NAME], value
 
 
-def _looked_up(node: ast.expr, names: dict[str, Any]) -> Any:
-    """A variable, or what an object stores. No property is run."""
+def _look_up(node: ast.expr, names: dict[str, Any]) -> Any:
+    """Return the value of a variable or a stored attribute, or None. No property is run."""
     if isinstance(node, ast.Attribute):
-        own = getattr(_looked_up(node.value, names), "__dict__", {})
+        # An `nn.Module` keeps most of its attributes in these three dicts.
+        own = getattr(_look_up(node.value, names), "__dict__", {})
         stores = [own, *(own.get(each, {}) for each in ("_parameters", "_buffers", "_modules"))]
         return next((store[node.attr] for store in stores if node.attr in store), None)
     return names.get(node.id) if isinstance(node, ast.Name) else None
 
 
-def _clash(failed: ast.AST, names: dict[str, Any]) -> str | None:
+def _describe_mismatch(failed: ast.AST, names: dict[str, Any]) -> str | None:
+    """Return a sentence on the two sizes that made this operation fail, or None if none did."""
     match failed:
         case (
             ast.BinOp(left=one, op=op, right=other) | ast.AugAssign(target=one, op=op, value=other)
@@ -98,27 +110,40 @@ def _clash(failed: ast.AST, names: dict[str, Any]) -> str | None:
         case ast.Call(func=ast.Attribute(value=owner, attr=name), args=given) if (
             name in _PRODUCTS or name in _ELEMENTWISE
         ):
-            is_method = not isinstance(_looked_up(owner, names), type(np))
+            # The operands of `a.matmul(b)` are those of `torch.matmul(a, b)`.
+            is_method = not isinstance(_look_up(owner, names), type(np))
             one, other, *_ = [owner, *given] if is_method else given
             is_product = name in _PRODUCTS
         case _:
             return None
-    left, right = (_shape(_value(each, names)) for each in (one, other))
-    pairs = [(-1, -2 if len(right) > 1 else -1)] if is_product else []
-    first = 3 if is_product else 1
-    pairs += [(-axis, -axis) for axis in range(first, min(len(left), len(right)) + 1)]
-    for index, (here, there) in enumerate(pairs):
-        may_stretch = not (is_product and index == 0) and 1 in (left[here], right[there])
-        if left[here] != right[there] and not may_stretch:
-            sides = [
-                f"axis {len(shape) + axis} of {ast.unparse(node)[:60]}, which is {shape}"
-                for node, shape, axis in ((one, left, here), (other, right, there))
-            ]
-            return f"The sizes {left[here]} and {right[there]} clash: {sides[0]}, and {sides[1]}."
+    left, right = (_shape(_evaluate(each, names)) for each in (one, other))
+    for left_axis, right_axis, may_broadcast in _paired_axes(left, right, is_product=is_product):
+        left_size, right_size = left[left_axis], right[right_axis]
+        if left_size == right_size or (may_broadcast and 1 in (left_size, right_size)):
+            continue
+        first, second = (
+            f"axis {len(shape) + axis} of {ast.unparse(node)[:_LONGEST_OPERAND]}, which is {shape}"
+            for node, shape, axis in ((one, left, left_axis), (other, right, right_axis))
+        )
+        return f"The sizes {left_size} and {right_size} clash: {first}, and {second}."
     return None
 
 
-def _value(node: ast.expr, names: dict[str, Any]) -> Any:
+def _paired_axes(left: Shape, right: Shape, *, is_product: bool) -> Iterator[tuple[int, int, bool]]:
+    """Yield each pair of axes whose sizes must agree, and whether a size of 1 may broadcast there.
+
+    The axes are negative, since shapes are lined up from the end.
+    """
+    if is_product:
+        # The inner sizes must be equal. Only the batch axes, before the last two, broadcast.
+        yield -1, (-2 if len(right) > 1 else -1), False
+    first = 3 if is_product else 1
+    for axis in range(first, min(len(left), len(right)) + 1):
+        yield -axis, -axis, True
+
+
+def _evaluate(node: ast.expr, names: dict[str, Any]) -> Any:
+    """Evaluate an expression again. Raises `ValueError` if that could have side effects."""
     for part in ast.walk(node):
         is_impure = isinstance(part, ast.Call) and getattr(part.func, "attr", "") not in _PURE
         if is_impure or isinstance(part, ast.comprehension | ast.NamedExpr | ast.Lambda):
@@ -136,4 +161,4 @@ def _size(array: Any) -> int:
 
 
 def _dtype(array: Any) -> str:
-    return str(array.dtype).removeprefix("torch.")[:20]
+    return str(array.dtype).removeprefix("torch.")[:_LONGEST_DTYPE]
