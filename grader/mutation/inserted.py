@@ -1,6 +1,7 @@
-"""Functions that a rewritten reference calls. The text of this file is added to the reference's.
+"""Helpers that a rewritten reference solution calls. `rewriting.py` appends this text to it.
 
-They take tensors and NumPy arrays alike, and use no loop, which a problem may forbid.
+They take tensors and NumPy arrays alike. They use no loop, because a problem may forbid loops, and
+their names start with an underscore to keep clear of the solution's own.
 """
 
 import functools as _functools
@@ -9,6 +10,7 @@ import typing as _typing
 
 
 def _each_leaf(change: _typing.Any, value: _typing.Any) -> _typing.Any:
+    """Apply `change` to each value inside nested dicts, lists and tuples."""
     inner = _functools.partial(_each_leaf, change)
     if isinstance(value, dict):
         return dict(zip(value, map(inner, value.values()), strict=True))
@@ -28,10 +30,12 @@ def _cast_to(dtype: str, value: _typing.Any) -> _typing.Any:
 
 
 def _filled_with(number: float, value: _typing.Any) -> _typing.Any:
+    """Return a value of the same structure, shapes and dtypes, with `number` in each entry."""
+
     def fill(leaf: _typing.Any) -> _typing.Any:
         dtype = _dtype_of(leaf)
         if dtype == "bool":
-            return (leaf != leaf) | bool(number)
+            return (leaf != leaf) | bool(number)  # `leaf != leaf` is all False.
         if dtype.startswith(("int", "uint")):
             return leaf * 0 + int(number)
         return leaf * 0 + number if dtype.startswith("float") else leaf
@@ -40,22 +44,26 @@ def _filled_with(number: float, value: _typing.Any) -> _typing.Any:
 
 
 def _item_filled_with(number: float, key: _typing.Any, value: _typing.Any) -> _typing.Any:
+    """Return a copy of a dict, list or tuple, with only the item at `key` filled with `number`."""
     items = dict(value) if isinstance(value, dict) else list(value)
     items[key] = _filled_with(number, items[key])
     return items if isinstance(value, dict) else type(value)(items)
 
 
 def _single_constant(value: _typing.Any) -> _typing.Any:
+    """Round a Python float to single precision, if it is safely within float32's range."""
     is_in_range = isinstance(value, float) and 1e-37 < abs(value) < 1e38
     return type(value)(*_struct.unpack("f", _struct.pack("f", value))) if is_in_range else value
 
 
 def _single_array(value: _typing.Any) -> _typing.Any:
+    """Round a float64 array to single precision, keeping its dtype."""
     is_double = _dtype_of(value) == "float64"
     return _cast_to("float64", _cast_to("float32", value)) if is_double else value
 
 
 def _back_to_front(value: _typing.Any) -> _typing.Any:
+    """Reverse an array along every axis."""
     if not getattr(value, "ndim", 0):
         return value
     if hasattr(value, "flip"):
@@ -64,6 +72,8 @@ def _back_to_front(value: _typing.Any) -> _typing.Any:
 
 
 def _in_double(function: _typing.Any) -> _typing.Any:
+    """Wrap a function that takes and returns float32, so that it computes in float64."""
+
     def recast(old: str, new: str, value: _typing.Any) -> _typing.Any:
         return _each_leaf(lambda x: _cast_to(new, x) if _dtype_of(x) == old else x, value)
 

@@ -1,6 +1,8 @@
-"""Values that one function has and another lacks, where a tuple or a dict passes between them.
+"""Let an edit use a value that only another function has, by passing it in a tuple or a dict.
 
-An edit may use such a value. It then takes on the changes that hand the value over.
+For example, a backward pass may need `eps`, which the forward pass left out of its cache. An edit
+that uses `eps` must then also add it where the cache is packed, and where it is unpacked. The
+*sender* is the function that has the value, and the *receiver* is the one that needs it.
 """
 
 import ast
@@ -11,68 +13,84 @@ from grader.mutation.scope import NUMBERS, Held, Scope
 from grader.mutation.source import Change
 
 
-class Carried(NamedTuple):
+class PassedValue(NamedTuple):
+    """A value that the receiver could be given.
+
+    term: how the receiver would write it, such as `eps` or `cache['eps']`.
+    held: its kind and shape.
+    changes: the changes that pass it from the sender to the receiver.
+    """
+
     term: str
     held: Held | None
     changes: tuple[Change, ...]
 
 
-def carried(taker: Scope, scopes: Sequence[Scope]) -> Iterator[Carried]:
-    """Of several ways to hand one value over, the likeliest comes last."""
-    for giver in scopes:
-        if giver is taker or giver.facts is None:
+def passable_values(receiver: Scope, scopes: Sequence[Scope]) -> Iterator[PassedValue]:
+    """Yield each float variable of the other functions that could be passed to the receiver.
+
+    If there are several ways to pass one value, the likeliest comes last.
+    """
+    for sender in scopes:
+        if sender is receiver or sender.facts is None:
             continue
-        parcels = [
-            each for each in giver.nodes if isinstance(each, ast.Tuple | ast.List | ast.Dict)
+        containers = [
+            each for each in sender.nodes if isinstance(each, ast.Tuple | ast.List | ast.Dict)
         ]
-        for parcel in sorted(parcels, key=lambda each: _shared_names(each, taker)):
-            if not isinstance(giver.parent[parcel], ast.Assign | ast.Return | ast.Tuple):
+        for container in sorted(containers, key=lambda each: _shared_names(each, receiver)):
+            if not isinstance(sender.parent[container], ast.Assign | ast.Return | ast.Tuple):
                 continue
-            for name, held in giver.in_reach(parcel, *NUMBERS):
-                is_setting = held is not None and held.kind == "float"
-                if is_setting and name.isidentifier() and not _has(taker, name):
-                    yield from _handed(giver, parcel, taker, name, held)
+            for name, held in sender.in_reach(container, *NUMBERS):
+                is_float = held is not None and held.kind == "float"
+                if is_float and name.isidentifier() and not _already_has(receiver, name):
+                    yield from _passed_in(sender, container, receiver, name, held)
 
 
-def _shared_names(parcel: ast.expr, taker: Scope) -> int:
-    names = {getattr(each, "id", "") for each in ast.iter_child_nodes(parcel)}
-    return len(names & set(taker.bound_at) - set(taker.arguments))
+def _shared_names(container: ast.expr, receiver: Scope) -> int:
+    """Count the names in a container that are also local variables of the receiver."""
+    names = {getattr(each, "id", "") for each in ast.iter_child_nodes(container)}
+    return len(names & set(receiver.bound_at) - set(receiver.arguments))
 
 
-def _has(scope: Scope, name: str) -> bool:
-    """A variable that is only set to a constant stands in for the real one."""
+def _already_has(scope: Scope, name: str) -> bool:
+    """Say whether a function has this variable. One that it sets to a constant does not count."""
     return name in scope.bound_at and not any(
         scope.text(each.targets[0]) == name and isinstance(each.value, ast.Constant)
         for each in scope.each(ast.Assign)
     )
 
 
-def _handed(
-    giver: Scope,
-    parcel: ast.Tuple | ast.List | ast.Dict,
-    taker: Scope,
+def _passed_in(
+    sender: Scope,
+    container: ast.Tuple | ast.List | ast.Dict,
+    receiver: Scope,
     name: str,
     held: Held | None,
-) -> Iterator[Carried]:
-    new = name if name not in taker.bound_at else f"given_{name}"
-    for node in taker.nodes:
-        match parcel, node:
-            case ast.Dict(keys=keys, values=[*_, last]), ast.Subscript(value=ast.Name(id=box)):
-                is_read = taker.text(node.slice) in [giver.text(key) for key in keys if key]
-                if is_read and box in taker.arguments:
-                    yield Carried(
-                        f"{box}[{name!r}]", held, _after(giver, last, f"{name!r}: {name}")
-                    )
+) -> Iterator[PassedValue]:
+    """Yield the way to pass a variable in this container, if the receiver seems to read it."""
+    new_name = name if name not in receiver.bound_at else f"given_{name}"
+    for node in receiver.nodes:
+        match container, node:
+            # The receiver looks up one of the dict's keys in one of its arguments.
+            case ast.Dict(keys=keys, values=[*_, last]), ast.Subscript(value=ast.Name(id=argument)):
+                is_read = receiver.text(node.slice) in [sender.text(key) for key in keys if key]
+                if is_read and argument in receiver.arguments:
+                    changes = _append_item(sender, last, f"{name!r}: {name}")
+                    yield PassedValue(f"{argument}[{name!r}]", held, changes)
                     return
+            # The receiver unpacks one of its arguments into as many names as were packed.
             case (
                 ast.Tuple(elts=sent, ctx=ast.Load()) | ast.List(elts=sent, ctx=ast.Load()),
-                ast.Assign(targets=[ast.Tuple(elts=taken) | ast.List(elts=taken)], value=box),
-            ) if len(sent) == len(taken) > 1 and taker.text(box) in taker.arguments:
-                changes = _after(giver, sent[-1], name) + _after(taker, taken[-1], new)
-                yield Carried(new, held, changes)
+                ast.Assign(targets=[ast.Tuple(elts=taken) | ast.List(elts=taken)], value=argument),
+            ) if len(sent) == len(taken) > 1 and receiver.text(argument) in receiver.arguments:
+                changes = _append_item(sender, sent[-1], name) + _append_item(
+                    receiver, taken[-1], new_name
+                )
+                yield PassedValue(new_name, held, changes)
                 return
 
 
-def _after(scope: Scope, item: ast.expr, text: str) -> tuple[Change, ...]:
+def _append_item(scope: Scope, item: ast.expr, text: str) -> tuple[Change, ...]:
+    """Return the change that adds `text` after the last item of a tuple, list or dict."""
     end = scope.source.span(item)[1]
     return scope.put((end, end), f", {text}").changes

@@ -1,4 +1,7 @@
-"""Small changes to the text of a right solution, placed by quoting the code that they change."""
+"""Make the edits of `mistakes.toml`, which say where they apply by quoting a solution's code.
+
+A quotation is matched token by token, so spacing, comments and docstrings do not matter.
+"""
 
 import re
 from collections.abc import Sequence
@@ -8,17 +11,22 @@ from itertools import pairwise, takewhile
 
 from grader.mutation.source import Change, Source, applied
 
-# Short strings are taken apart like code, so that one letter of an einsum can be changed.
+# Group 1 is a comment or a triple-quoted string, which is ignored. Other strings are matched only
+# so that a `#` in one does not start a comment. They are split into tokens like code, so that a
+# quotation can pick out part of an einsum's subscripts.
 _PROSE = re.compile(r"""("{3}.*?"{3}|'{3}.*?'{3}|\#[^\n]*)|"[^"\n]*"|'[^'\n]*'""", re.DOTALL)
 _TOKEN = re.compile(r"\d+\.?\d*(?:e[-+]?\d+)?|\w+|->|(?:\*\*|//|<<|>>|[-+*/%@&|^<>=!])=?|\S")
 
 
 class EditError(ValueError):
-    pass
+    """An edit's quotation matches no place or too many, or two edits overlap."""
 
 
 def replacing(source: Source, old: str, new: str, *, everywhere: bool = False) -> list[Change]:
-    """Return the changes that put `new` in place of the quoted code. Raises `EditError`."""
+    """Return the changes that put `new` in place of the quoted code `old`. Raises `EditError`.
+
+    everywhere: change every match. Otherwise there must be exactly one.
+    """
     return [
         Change(source, start, end, new.strip("\n").replace("\n", "\n" + _indent(source, start)))
         for start, end in _places(source, old, everywhere)
@@ -26,7 +34,10 @@ def replacing(source: Source, old: str, new: str, *, everywhere: bool = False) -
 
 
 def inserting(source: Source, before: str, lines: str, *, everywhere: bool = False) -> list[Change]:
-    """Return the changes that add lines above the quoted code. Raises `EditError`."""
+    """Return the changes that add `lines` above the quoted code `before`. Raises `EditError`.
+
+    everywhere: add them above every match. Otherwise there must be exactly one.
+    """
     changes = []
     for place, _ in _places(source, before, everywhere):
         start, indent = source.text.rfind("\n", 0, place) + 1, _indent(source, place)
@@ -45,7 +56,9 @@ def edited(source: Source, changes: Sequence[Change]) -> str:
 
 
 def _places(source: Source, quoted: str, everywhere: bool) -> list[tuple[int, int]]:
-    (words, spans), wanted = _tokens(source.text), _tokens(quoted)[0]
+    """Return the span of each match of the quoted code. Raises `EditError`."""
+    words, spans = _tokens(source.text)
+    wanted, _ = _tokens(quoted)
     places = [
         (spans[index][0], spans[index + len(wanted) - 1][1])
         for index, word in enumerate(words)
@@ -62,31 +75,44 @@ def _places(source: Source, quoted: str, everywhere: bool) -> list[tuple[int, in
 
 @lru_cache(256)
 def _tokens(source: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """Return the tokens of some code and their spans, without comments and docstrings."""
     code = _PROSE.sub(lambda found: " " * len(found[0]) if found[1] else found[0], source)
     found = list(_TOKEN.finditer(code))
     return [token[0] for token in found], [token.span() for token in found]
 
 
 def _indent(source: Source, place: int) -> str:
+    """Return the indentation of the line that holds the offset `place`."""
     line = source.text[source.text.rfind("\n", 0, place) + 1 : place]
     return line[: len(line) - len(line.lstrip())]
 
 
 def merged(ours: Sequence[Change], theirs: Sequence[Change]) -> list[Change]:
-    """Return both sets of changes. One may act on code that another only quotes and keeps."""
+    """Return changes that make both sets of edits, resolving overlaps where that is possible.
+
+    An edit often quotes more code than it alters, so another edit may still alter the rest. Real
+    conflicts are left in the result, for `edited` to refuse.
+    """
     changes = list(ours)
     for change in theirs:
-        clashes = [each for each in changes if each.start < change.end and change.start < each.end]
-        changes = [each for each in changes if each not in clashes]
-        if len(clashes) == 1 and (nested := _nested(clashes[0], change)):
+        overlapping = [
+            each for each in changes if each.start < change.end and change.start < each.end
+        ]
+        changes = [each for each in changes if each not in overlapping]
+        if len(overlapping) == 1 and (nested := _nested(overlapping[0], change)):
             changes.append(nested)
+        elif overlapping:
+            changes += map(_narrowed, (*overlapping, change))
         else:
-            changes += map(_narrowed, (*clashes, change)) if clashes else [change]
+            changes.append(change)
     return changes
 
 
 def _nested(one: Change, other: Change) -> Change | None:
-    """If one change lies within the other, make it in the other's new text, as a single change."""
+    """Merge two changes if one lies inside the other, or else return None.
+
+    The inner change is made in the outer one's new text, where its code must occur exactly once.
+    """
     for outer, whole in ((one, other), (other, one)):
         for inner in (whole, _narrowed(whole)):
             if outer.start <= inner.start < inner.end <= outer.end:
@@ -99,14 +125,20 @@ def _nested(one: Change, other: Change) -> Change | None:
 
 def _narrowed(change: Change) -> Change:
     """Return the change without the code at either end that is quoted only to find the place."""
-    (old, old_spans), (new, new_spans) = _tokens(change.before), _tokens(change.text)
-    head = _alike(old, new)
-    tail = _alike(old[head:][::-1], new[head:][::-1])
-    start = change.start + (old_spans[head - 1][1] if head else 0)
-    end = change.start + old_spans[-tail][0] if tail else change.end
-    kept = slice(new_spans[head - 1][1] if head else 0, new_spans[-tail][0] if tail else None)
-    return Change(change.source, start, end, change.text[kept])
+    old, old_spans = _tokens(change.before)
+    new, new_spans = _tokens(change.text)
+    head = _common_prefix_length(old, new)
+    tail = _common_prefix_length(old[head:][::-1], new[head:][::-1])
+    start, end = change.start, change.end
+    text_start, text_end = 0, len(change.text)
+    if head:  # Start where the last shared leading token ends.
+        start = change.start + old_spans[head - 1][1]
+        text_start = new_spans[head - 1][1]
+    if tail:  # End where the first shared trailing token starts.
+        end = change.start + old_spans[-tail][0]
+        text_end = new_spans[-tail][0]
+    return Change(change.source, start, end, change.text[text_start:text_end])
 
 
-def _alike(ours: list[str], theirs: list[str]) -> int:
+def _common_prefix_length(ours: list[str], theirs: list[str]) -> int:
     return len(list(takewhile(bool, map(str.__eq__, ours, theirs))))

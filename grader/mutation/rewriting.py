@@ -1,4 +1,4 @@
-"""Rewrite a reference by its syntax tree, with calls of the functions of `inserted`."""
+"""Rewrite a reference solution's syntax tree. Unlike an edit, this loses comments and layout."""
 
 import ast
 from collections.abc import Callable
@@ -7,11 +7,18 @@ from pathlib import Path
 
 from grader.mutation.source import Source
 
-Rule = Callable[[ast.AST], ast.AST | None]  # what stands in for a node, if anything does
+# A rule returns a node's replacement, or None to keep the node. It may also change it in place.
+Rule = Callable[[ast.AST], ast.AST | None]
 
 
 def rewritten(text: str, rule: Rule, after: str = "") -> str | None:
-    """The text with the rule applied throughout its functions. None if nothing changes."""
+    """Apply a rule to each node of each function, children first, and return the new text.
+
+    The helpers in `inserted.py` are appended, so the new code may call them. The rule also sees
+    each outermost function itself, which it can change only in place.
+
+    after: code to append after the helpers. Returns None if this is empty and nothing changed.
+    """
     source = Source(text)
     tree = source.tree
     before = ast.dump(tree)
@@ -29,6 +36,7 @@ def rewritten(text: str, rule: Rule, after: str = "") -> str | None:
 
 
 def call(name: str, *arguments: ast.expr) -> ast.Call:
+    """Return the syntax tree of `name(*arguments)`."""
     return ast.Call(ast.Name(name), list(arguments), [])
 
 

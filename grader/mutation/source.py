@@ -1,4 +1,4 @@
-"""A text with its syntax tree, and changes to it. All else in the text stays as it was typed."""
+"""Represent source code and edits to it. Text outside an edit stays exactly as it was typed."""
 
 import ast
 import re
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 Function = ast.FunctionDef
 Span = tuple[int, int]  # offsets into a text, in characters
+# Unlike `str.splitlines`, this ends a line only where Python's parser does.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
@@ -20,31 +21,34 @@ class Source:
         self.text = text
         self.lines: list[str] = _LINE.findall(text)
         self._spans: dict[ast.AST, Span] = {}
-        self.starts = [0]
+        self.starts = [0]  # the offset of each line, and then of the end of the text
         for line in self.lines:
             self.starts.append(self.starts[-1] + len(line))
 
     @cached_property
     def tree(self) -> ast.Module:
-        """The syntax tree. Raises `SyntaxError`."""
+        """Return the syntax tree, parsing the text on first use. Raises `SyntaxError`."""
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(self.text)
 
     def span(self, node: Any) -> Span:
+        """Return the offsets at which a node starts and ends."""
         if node not in self._spans:
             start = self._offset(node.lineno, node.col_offset)
             self._spans[node] = start, self._offset(node.end_lineno, node.end_col_offset)
         return self._spans[node]
 
     def of(self, node: ast.AST) -> str:
+        """Return a node's text, as it was typed."""
         start, end = self.span(node)
         return self.text[start:end]
 
     def line_at(self, offset: int) -> int:
+        """Return the number, counted from 1, of the line that holds an offset."""
         return min(bisect_right(self.starts, offset), len(self.lines))
 
     def functions(self) -> Iterator[Function]:
-        """Its functions and methods. One that is defined inside another is a part of that one."""
+        """Yield the functions and methods in order, except those nested in another function."""
         waiting: list[ast.AST] = [self.tree]
         while waiting:
             node = waiting.pop()
@@ -53,14 +57,16 @@ class Source:
             elif not isinstance(node, ast.expr):
                 waiting += reversed(list(ast.iter_child_nodes(node)))
 
-    def _offset(self, number: int, column: int) -> int:
-        line = self.lines[number - 1]
-        if not line.isascii():  # ast counts bytes
+    def _offset(self, line_number: int, column: int) -> int:
+        line = self.lines[line_number - 1]
+        if not line.isascii():  # `ast` gives columns in UTF-8 bytes, not in characters.
             column = len(line.encode()[:column].decode())
-        return self.starts[number - 1] + column
+        return self.starts[line_number - 1] + column
 
 
 class Change(NamedTuple):
+    """The replacement of `source.text[start:end]` by `text`. An empty span is an insertion."""
+
     source: Source
     start: int
     end: int
@@ -68,16 +74,21 @@ class Change(NamedTuple):
 
     @property
     def before(self) -> str:
+        """Return the text that is replaced."""
         return self.source.text[self.start : self.end]
 
 
 class Edit(NamedTuple):
-    """cost: how unlikely a person is to need it. The table adds its family's cost and name.
+    """One or more changes that are made together.
 
-    marks: what to underline, where that is not what changes.
-    slip: the same for edits that mend the same slip, where their texts do not show that.
-        "name:variant" goes with "name", but with no other variant.
-    parts: the edits that it is made of, if each could stand alone.
+    cost: how unlikely a person is to need this edit. A family gives it relative to its other edits,
+        and `table.propose` adds the family's own cost.
+    marks: the spans to underline for the learner, if they differ from the spans that change.
+    family: the name of the family that proposed it, which `table.propose` fills in.
+    slip: a label for the mistake that it fixes. Edits with the same label are also tried together,
+        even if their texts differ. "name:variant" is combined with "name", but not with another
+        variant.
+    parts: the edits that were combined into this one, if each could also stand alone.
     """
 
     changes: tuple[Change, ...]
@@ -89,11 +100,12 @@ class Edit(NamedTuple):
 
     @property
     def marked(self) -> tuple[Change, ...]:
+        """Return the spans to underline: the marks if there are any, or else the changes."""
         return self.marks or self.changes
 
 
 def together(edits: Iterable[Edit], cost: int = 0) -> Edit:
-    """One edit that makes them all, but for any that overlaps an earlier one."""
+    """Combine edits into one with the given cost, leaving out any that overlaps an earlier one."""
     changes: list[Change] = []
     marks: list[Change] = []
     for edit in edits:
@@ -105,7 +117,10 @@ def together(edits: Iterable[Edit], cost: int = 0) -> Edit:
 
 
 def applied(source: Source, changes: Iterable[Change], within: Span | None = None) -> str:
-    """The text, or a part of it, after those of the changes that lie there."""
+    """Return the source's text with the changes made. Changes to other sources are ignored.
+
+    within: return only this span of the text, with the changes that start in it.
+    """
     at, end = within or (0, len(source.text))
     own = [each for each in changes if each.source is source and at <= each.start <= end]
     parts = []
@@ -116,6 +131,7 @@ def applied(source: Source, changes: Iterable[Change], within: Span | None = Non
 
 
 def _overlap(one: Change, other: Change) -> bool:
+    """Say whether two changes conflict. Even two insertions do, if they are at one offset."""
     if one.source is not other.source:
         return False
     return one.start == other.start or (one.start < other.end and other.start < one.end)

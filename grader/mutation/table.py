@@ -1,4 +1,7 @@
-"""The families of edits. To add one, write its generator and give it a row."""
+"""List the families of edits, and run them to propose repairs or to make mutants.
+
+To add a family, write its generator in `families/` and give it a row in `_ROWS`.
+"""
 
 import ast
 import warnings
@@ -19,17 +22,22 @@ from grader.mutation.families import (
     windows,
 )
 from grader.mutation.families.twins import WORD
-from grader.mutation.passed_values import carried
+from grader.mutation.passed_values import passable_values
 from grader.mutation.repeats import repeated
 from grader.mutation.scope import Scope
 from grader.mutation.source import Edit, Source, applied
 
 
 class Family(NamedTuple):
-    """cost: the lower, the sooner it is tried, and so the likelier to be the one shown.
+    """One row of the table: a kind of edit, and how to rank and explain it.
 
-    nudge: ends "Think about ...". It must not give the edit away.
-    is_slip: whether it also turns right code into a mistake that a person might make.
+    edits: the generator. Its name, with hyphens for underscores, is the family's name.
+    cost: added to the cost of each of its edits, from 0 for a well-known slip to 6. A cheaper edit
+        is tried sooner, and so is likelier to be the one that is shown.
+    nudge: a hint for the learner, which completes "Think about ...". It must not give the edit
+        away.
+    is_slip: whether its edits also turn right code into mistakes that a person might make. Only
+        such families make mutants.
     """
 
     edits: Callable[[Scope], Iterable[Edit]]
@@ -38,6 +46,8 @@ class Family(NamedTuple):
     is_slip: bool = False
 
 
+# The columns are edits, cost, nudge and is_slip. Among a function's edits of equal cost, those of
+# an earlier row come first.
 _ROWS = [
     Family(names.outdated, 0, "whether this name still exists in today's Python and NumPy"),
     Family(draws.rescale, 0, "what the mean of the result should be"),
@@ -92,7 +102,12 @@ _ROWS = [
     Family(statements.gradient_flow, 6, "which gradients should pass here", True),
 ]
 FAMILIES = {row.edits.__name__.replace("_", "-"): row for row in _ROWS}
-TIERS = (0, 4, 5)  # the least cost of a family in each
+# The search asks for edits one tier of families at a time, because the costly families propose
+# many edits that are seldom needed. Each number is the lowest family cost in its tier.
+TIERS = (0, 4, 5)
+# Added to an edit's cost for each value that must be passed in from another function, so that an
+# edit which needs no such value is tried first.
+_PASSING_COST = 2
 
 
 class Mutant(NamedTuple):
@@ -109,14 +124,15 @@ class Mutant(NamedTuple):
 
 
 def tier(number: int) -> list[str]:
+    """Return the names of the families in a tier. Tiers are counted from 0."""
     return [name for name, row in FAMILIES.items() if bisect(TIERS, row.cost) == number + 1]
 
 
 def propose(scopes: Sequence[Scope], families: Iterable[str] = FAMILIES) -> list[Edit]:
-    """Every edit of these functions, the likeliest first."""
-    single = {scope: list(_edits(scope, scopes, families)) for scope in scopes}
-    found = [edit for scope, edits in single.items() for edit in edits]
-    found += repeated(single)
+    """Return the named families' distinct edits of these functions, the cheapest first."""
+    edits_by_scope = {scope: list(_edits(scope, scopes, families)) for scope in scopes}
+    found = [edit for edits in edits_by_scope.values() for edit in edits]
+    found += repeated(edits_by_scope)
     distinct: dict[object, Edit] = {}
     for edit in sorted(found, key=lambda each: each.cost):
         distinct.setdefault(frozenset(edit.changes), edit)
@@ -124,26 +140,35 @@ def propose(scopes: Sequence[Scope], families: Iterable[str] = FAMILIES) -> list
 
 
 def _edits(scope: Scope, scopes: Sequence[Scope], families: Iterable[str]) -> Iterator[Edit]:
-    lent = {each.term: each for each in carried(scope, scopes)}
-    scope.terms.update({term: each.held for term, each in lent.items()})
+    """Yield the named families' edits of one function, each with its full cost and its family.
+
+    Values that the other `scopes` could pass in are first added to `scope.terms`. An edit that uses
+    one of them gains the changes that pass it.
+    """
+    passable = {each.term: each for each in passable_values(scope, scopes)}
+    scope.terms.update({term: each.held for term, each in passable.items()})
     for name in families:
         for changes, cost, marks, _, slip, _ in FAMILIES[name].edits(scope):
             if all(change.text == change.before for change in changes):
                 continue
-            for term, loan in lent.items():
+            for term, passed in passable.items():
                 if any(_mentions(change.text, term) for change in changes):
-                    marks, changes, cost = marks or changes, changes + loan.changes, cost + 2
+                    marks = marks or changes  # Underline the use, not the passing of the value.
+                    changes += passed.changes
+                    cost += _PASSING_COST
             yield Edit(changes, cost + FAMILIES[name].cost, marks, name, slip)
 
 
 def _mentions(text: str, term: str) -> bool:
+    """Say whether some code uses a term. A plain name must match a whole word."""
     return term in text and (not term.isidentifier() or term in WORD.findall(text))
 
 
 def mutants(text: str) -> Iterator[Mutant]:
-    """The text with one slip in one of its functions, in every way, the likeliest first.
+    """Yield each version of the text that one edit by an `is_slip` family makes, likeliest first.
 
-    Each one compiles and differs from the rest, but may mean the same. Raises `SyntaxError`.
+    Each compiles, and has a syntax tree of its own, but may still behave like the original. Raises
+    `SyntaxError` if the text does not parse.
     """
     source = Source(text)
     scopes = [Scope(source, function) for function in source.functions()]
@@ -162,13 +187,16 @@ def mutants(text: str) -> Iterator[Mutant]:
 
 
 def _describe(edit: Edit) -> str:
-    told = []
+    """Put an edit into words, for `Mutant.description`."""
+    phrases = []
     for change in edit.changes:
         before, after = (
             " ".join(each.split()).strip(", ") for each in (change.before, change.text)
         )
         if before and after:
-            told.append(f"`{before}` becomes `{after}`")
+            phrases.append(f"`{before}` becomes `{after}`")
+        elif before:
+            phrases.append(f"`{before}` goes")
         else:
-            told.append(f"`{before}` goes" if before else f"`{after}` is added")
-    return ", ".join(dict.fromkeys(told))
+            phrases.append(f"`{after}` is added")
+    return ", ".join(dict.fromkeys(phrases))

@@ -1,4 +1,4 @@
-"""Edits of a call: another function, one more or one fewer, and its axes and options."""
+"""Edits of a call: its function, its axis, its options, and whether it is there at all."""
 
 import ast
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from grader.mutation.scope import (
 )
 from grader.mutation.source import Edit
 
+# Each string is a group of functions that people mistake for one another.
 _SIBLINGS = [
     *["sum mean", "max min", "amax amin", "argmax argmin", "maximum minimum", "max maximum"],
     *["max argmax", "max mean", "max sum", "var std", "sqrt rsqrt", "sqrt square", "exp log"],
@@ -27,7 +28,18 @@ _SIBLINGS = [
     *["mul_ div_", "scatter_ scatter_add_", "index_copy_ index_add_", "sort argsort"],
 ]
 _REDUCTIONS = ("sum", "mean", "max", "min", "amax", "amin", "var", "std", "norm", "logsumexp")
-_ALONG = ("softmax", "log_softmax", "cumsum", "argmax", "squeeze", "cat", "concatenate", "stack")
+# These also take an axis, but are never given `keepdim`.
+_OTHERS_WITH_AXIS = (
+    "softmax",
+    "log_softmax",
+    "cumsum",
+    "argmax",
+    "squeeze",
+    "cat",
+    "concatenate",
+    "stack",
+)
+# Each function maps to the keyword arguments that are worth adding to it.
 _OPTIONS = {
     **dict.fromkeys(("var", "std"), ("unbiased=False", "ddof=1")),
     **dict.fromkeys(("sort", "argsort"), ("descending=True", "stable=True")),
@@ -42,6 +54,7 @@ _OPTIONS = {
 
 
 def sibling(scope: Scope) -> Iterator[Edit]:
+    """Call a similar function, or one that is not in place: `sum` -> `mean`, `add_` -> `add`."""
     for call in scope.each(ast.Call):
         name, end = called(call), scope.source.span(call.func)[1]
         for group in map(str.split, _SIBLINGS):
@@ -53,6 +66,7 @@ def sibling(scope: Scope) -> Iterator[Edit]:
 
 
 def unwrap(scope: Scope) -> Iterator[Edit]:
+    """Drop a call or a transpose: `np.sqrt(x)` -> `x`, and `x.T` -> `x`."""
     for call in scope.each(ast.Call):
         inner = operands(call)[: 2 if called(call) in ("maximum", "minimum", "max", "min") else 1]
         for operand in inner:
@@ -64,6 +78,7 @@ def unwrap(scope: Scope) -> Iterator[Edit]:
 
 
 def wrap(scope: Scope) -> Iterator[Edit]:
+    """Apply a common function to a value: `x` -> `np.sqrt(x)`, `x ** 2`, `np.tanh(x)` and so on."""
     for node in scope.values(*ARRAYS, "float"):
         if isinstance(node, ast.Constant):
             continue
@@ -84,6 +99,7 @@ def wrap(scope: Scope) -> Iterator[Edit]:
 
 
 def whole_number(scope: Scope) -> Iterator[Edit]:
+    """Make a size an integer: `a / b` -> `a // b`, and `np.floor(x)` -> `int(np.floor(x))`."""
     for node in scope.each(ast.BinOp):
         is_of_sizes = scope.may_be(node.left, "int") and scope.may_be(node.right, "int")
         if isinstance(node.op, ast.Div) and is_of_sizes:
@@ -94,31 +110,42 @@ def whole_number(scope: Scope) -> Iterator[Edit]:
 
 
 def axis(scope: Scope) -> Iterator[Edit]:
-    for call in scope.calls(*_REDUCTIONS, *_ALONG):
+    """Change or add the axis of a call, keep the reduced axis, or transpose other axes.
+
+    `x.sum(0)` -> `x.sum(-1)`, and `x.sum()` -> `x.sum(axis=-1, keepdims=True)`.
+    """
+    for call in scope.calls(*_REDUCTIONS, *_OTHERS_WITH_AXIS):
         given = operands(call)
         if not given or (isinstance(call.func, ast.Name) and called(call) in _REDUCTIONS):
             continue
         is_torch = scope.is_torch(given[0])
-        word, keep = ("dim", "keepdim=True") if is_torch else ("axis", "keepdims=True")
+        keyword, keep = ("dim", "keepdim=True") if is_torch else ("axis", "keepdims=True")
         held = scope.held(given[0])
         rank = len(held.shape) if held and held.kind in ARRAYS else 2
         axes = [name for name in scope.arguments if name in ("dim", "axis")]
         axes += ["-1", *map(str, range(rank - 1))]
-        axes += ["(0, 1)", "(-2, -1)", "(0, 2, 3)"][: max(rank - 2, 0) * 2]
+        if rank >= 3:
+            axes += ["(0, 1)", "(-2, -1)"]
+        if rank >= 4:
+            axes.append("(0, 2, 3)")
         options = {each.arg: each.value for each in call.keywords}
-        present = options.get("axis") or options.get("dim") or next(iter(given[1:]), None)
+        current_axis = options.get("axis") or options.get("dim") or next(iter(given[1:]), None)
         may_keep = called(call) in _REDUCTIONS and not {"keepdim", "keepdims"} & set(options)
-        if present is not None:
-            yield from (scope.put(present, each) for each in axes if each != scope.text(present))
+        if current_axis is not None:
+            yield from (
+                scope.put(current_axis, each) for each in axes if each != scope.text(current_axis)
+            )
             if may_keep:
                 yield _with_option(scope, call, keep)
             continue
         for each in axes:
-            for option in [f"{word}={each}, {keep}"] * may_keep + [f"{word}={each}"]:
+            plain = f"{keyword}={each}"
+            for option in [f"{plain}, {keep}", plain] if may_keep else [plain]:
                 edit = _with_option(scope, call, option)
-                if is_torch and called(call) in ("max", "min"):  # along an axis, these give a pair
+                if is_torch and called(call) in ("max", "min"):
+                    # Along an axis these also return indices, which `amax` and `amin` do not.
                     end = scope.source.span(call.func)[1]
-                    renamed = scope.put((end - 3, end), f"a{called(call)}")
+                    renamed = scope.put((end - len(called(call)), end), f"a{called(call)}")
                     edit = edit._replace(changes=renamed.changes + edit.changes)
                 yield edit
     for call in scope.calls("transpose", "swapaxes"):
@@ -132,34 +159,52 @@ def axis(scope: Scope) -> Iterator[Edit]:
 
 
 def option(scope: Scope) -> Iterator[Edit]:
+    """Drop or add an optional argument: `x.var()` -> `x.var(unbiased=False)`.
+
+    This also gives a new tensor a dtype, and passes on an argument that the function never uses.
+    """
     for call in scope.each(ast.Call):
         given = {each.arg for each in call.keywords}
         items = sorted([*call.args, *call.keywords], key=scope.source.span)
         for index, item in enumerate(items):
             if isinstance(item, ast.keyword) or (item is items[-1] and number(item) is not None):
                 start, end = scope.source.span(item)
-                if index:
+                if index:  # A comma goes too: the one before the item, or else the one after it.
                     start = scope.source.span(items[index - 1])[1]
                     start = scope.source.text.find(",", start)
                 elif len(items) > 1:
                     end = scope.source.span(items[1])[0]
-                yield scope.marking(
-                    scope.put((start, end), "", cost="keep" not in scope.text(item)), item
-                )
+                cost = 0 if "keep" in scope.text(item) else 1
+                yield scope.marking(scope.put((start, end), "", cost), item)
         for each in _OPTIONS.get(called(call), ()):
             if each.partition("=")[0] not in given:
                 yield _with_option(scope, call, each)
-        is_making = called(call) in ("zeros", "ones", "empty", "full", "tensor", "arange", "eye")
-        if is_making and root(call.func) == "torch" and "dtype" not in given:
+        is_constructor = called(call) in (
+            "zeros",
+            "ones",
+            "empty",
+            "full",
+            "tensor",
+            "arange",
+            "eye",
+        )
+        if is_constructor and root(call.func) == "torch" and "dtype" not in given:
             for term, _ in list(scope.in_reach(call, "tensor"))[:3]:
                 yield _with_option(scope, call, f"dtype={term}.dtype", cost=1)
             yield _with_option(scope, call, "dtype=torch.float64", cost=2)
         for name in scope.arguments:
-            if name in scope.unused and name not in given and not (is_method(call) and is_making):
+            if (
+                name in scope.unused
+                and name not in given
+                and not (is_method(call) and is_constructor)
+            ):
                 yield _with_option(scope, call, f"{name}={name}", cost=2)
 
 
 def _with_option(scope: Scope, call: ast.Call, option: str, cost: int = 0) -> Edit:
+    """Return an edit that adds `option`, such as `axis=0`, as the last argument of a call."""
     end = scope.source.span(call)[1] - 1
-    is_bare = scope.source.text[:end].rstrip().endswith(("(", ","))
-    return scope.marking(scope.put((end, end), option if is_bare else f", {option}", cost), call)
+    needs_no_comma = scope.source.text[:end].rstrip().endswith(("(", ","))
+    return scope.marking(
+        scope.put((end, end), option if needs_no_comma else f", {option}", cost), call
+    )

@@ -6,14 +6,30 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from grader.mutation.families.twins import twins
-from grader.mutation.scope import ARRAYS, NUMBERS, NUMERIC, Held, Scope, called, number
+from grader.mutation.scope import (
+    ARRAYS,
+    EPSILON_LIMIT,
+    NUMBERS,
+    NUMERIC,
+    Held,
+    Scope,
+    called,
+    number,
+)
 from grader.mutation.source import Edit, together
 
-_SMALL = (1e-5, 1e-8, 1e-6, 1e-12, 0.0)
+_EPSILONS = (1e-5, 1e-8, 1e-6, 1e-12, 0.0)  # replacements for an epsilon, the likeliest first
+# A literal of at least this size may stand in for infinity, as in a mask. A lower limit would
+# spend edits on ordinary constants, and a higher one would miss some stand-ins.
+_HUGE = 1e3
+# A literal of at least this size is as good as infinite, and is left alone.
+_INFINITE = 1e300
+# Python or NumPy has removed these names. Each maps to its replacement.
 _RENAMED = {"xrange": "range", "np.float": "float", "np.int": "int", "np.bool": "bool"}
 
 
 def variable(scope: Scope) -> Iterator[Edit]:
+    """Use another variable of a similar kind: `x` -> `x_pad`, `self.fc1` -> `self.fc2`."""
     pairs = twins(scope)
     for node in scope.values(*NUMERIC, "sequence", "other"):
         text, held = scope.text(node), scope.held(node)
@@ -21,14 +37,16 @@ def variable(scope: Scope) -> Iterator[Edit]:
         if text in scope.terms or (is_unknown and scope.is_reached(node)):
             for term, other in scope.in_reach(node):
                 if term != text and (cost := _distance(held, other)) is not None:
-                    cost += 0 if term in scope.unused or _is_akin(text, term) else 2
+                    cost += 0 if term in scope.unused or _are_similar_names(text, term) else 2
                     cost += 0 if term.isidentifier() or not text.isidentifier() else 3
                     yield scope.put(node, term, -2 if pairs.get(text) == term else cost)
+    # A module may call the wrong one of its layers.
     for layer in scope.each(ast.Attribute):
         if getattr(scope.parent[layer], "func", None) is layer and scope.text(layer) in scope.terms:
             for term, _ in scope.in_reach(layer, "other"):
                 if term.startswith("self.") and term != scope.text(layer):
                     yield scope.put(layer, term)
+    # A result may be assigned to the wrong variable.
     for target in scope.each(ast.Name):
         if isinstance(target.ctx, ast.Store) and isinstance(scope.parent[target], ast.Assign):
             for term, other in scope.in_reach(target):
@@ -38,49 +56,56 @@ def variable(scope: Scope) -> Iterator[Edit]:
 
 
 def twin(scope: Scope) -> Iterator[Edit]:
-    """The height stands for the width: once, throughout an expression, or both ways round."""
+    """Swap twins (see `twins.py`), at one place or throughout an expression: `H` -> `W`."""
     pairs = twins(scope)
     names = [name for name in scope.each(ast.Name) if name.id in pairs]
+    # The names in a group are swapped at once. A group is all the twins in a slice, in an item of a
+    # tuple or in one expression of a statement, or else one pair's uses in a whole statement.
     groups: dict[tuple[ast.AST, str], list[ast.Name]] = {}
     for name in names:
-        holder: ast.AST = name
-        while not isinstance(holder, ast.stmt):
-            if isinstance(holder, ast.Slice) or isinstance(
-                scope.parent[holder], ast.stmt | ast.Tuple
+        ancestor: ast.AST = name
+        while not isinstance(ancestor, ast.stmt):
+            if isinstance(ancestor, ast.Slice) or isinstance(
+                scope.parent[ancestor], ast.stmt | ast.Tuple
             ):
-                groups.setdefault((holder, ""), []).append(name)
-            holder = scope.parent[holder]
-        groups.setdefault((holder, min(name.id, pairs[name.id])), []).append(name)
+                groups.setdefault((ancestor, ""), []).append(name)
+            ancestor = scope.parent[ancestor]
+        groups.setdefault((ancestor, min(name.id, pairs[name.id])), []).append(name)
         if isinstance(name.ctx, ast.Load):
-            yield scope.put(name, pairs[name.id], cost=name.id in scope.counters)
+            yield scope.put(name, pairs[name.id], cost=1 if name.id in scope.counters else 0)
     for found in groups.values():
         if len(found) > 1:
             cost = 0
-            if isinstance(found[0].ctx, ast.Store):  # a fault only if the width is unpacked first
+            if isinstance(found[0].ctx, ast.Store):
+                # Unpacking is likely to be at fault only if the width comes first.
                 cost = -3 if re.search("w|col", found[0].id, re.IGNORECASE) else 6
             yield together((scope.put(name, pairs[name.id]) for name in found), cost)
 
 
 def namesake(scope: Scope) -> Iterator[Edit]:
-    """Values stand for their namesakes, as `mean` and `var` may for `old_mean` and `old_var`."""
+    """Use the variable that has a prefix before the same name: `mean` -> `running_mean`.
+
+    Edits with the same prefix are also tried together, as with `running_mean` and `running_var`.
+    """
     for node in scope.values(*ARRAYS):
         word = called(node) or called(scope.definition(node))
         words = {word, *getattr(node, "id", "").split("_")[-1:]}
         is_stored = isinstance(scope.parent[node], ast.Assign | ast.Tuple)
         for term, held in () if is_stored else scope.in_reach(node, *ARRAYS):
-            kind, _, last = term.rpartition("_")
-            if kind and last in words and term != scope.text(node) and held == scope.held(node):
-                yield scope.put(node, term)._replace(slip=f"{kind}_")
+            prefix, _, suffix = term.rpartition("_")
+            if prefix and suffix in words and term != scope.text(node) and held == scope.held(node):
+                yield scope.put(node, term)._replace(slip=f"{prefix}_")
 
 
 def outdated(scope: Scope) -> Iterator[Edit]:
+    """Replace every name that Python or NumPy has removed, in one edit: `xrange` -> `range`."""
     names = [each for each in scope.nodes if isinstance(each, ast.Name | ast.Attribute)]
     if old := [each for each in names if scope.text(each) in _RENAMED]:
         yield together(scope.put(each, _RENAMED[scope.text(each)]) for each in old)
 
 
 def exchange(scope: Scope) -> Iterator[Edit]:
-    """Two variables change places throughout a statement."""
+    """Swap two variables throughout a statement: `a * x + b * y` -> `b * x + a * y`."""
     pairs = twins(scope)
     uses: dict[ast.stmt, dict[str, list[ast.Name]]] = {}
     for name in scope.each(ast.Name):
@@ -95,14 +120,14 @@ def exchange(scope: Scope) -> Iterator[Edit]:
 
 
 def constant(scope: Scope) -> Iterator[Edit]:
-    words = [each for each in scope.each(ast.Constant) if _is_key(scope, each)]
+    """Change a literal: `d["m"]` -> `d["v"]`, `True` -> `False`, `1` -> `0`, `1e-5` -> `1e-8`."""
+    literals = [each for each in scope.each(ast.Constant) if _is_key(scope, each)]
     keys = [term.partition("[")[2][:-1] for term in scope.terms if term.endswith(("']", '"]'))]
-    for word in words:
-        for other in dict.fromkeys([*map(scope.text, words), *keys]):
-            if other[1:-1] != word.value:
-                yield scope.put(
-                    word, other, cost=0 if _is_akin(str(word.value), other[1:-1]) else 3
-                )
+    for literal in literals:
+        for other in dict.fromkeys([*map(scope.text, literals), *keys]):
+            if other[1:-1] != literal.value:
+                cost = 0 if _are_similar_names(str(literal.value), other[1:-1]) else 3
+                yield scope.put(literal, other, cost)
     for flag in scope.each(ast.Constant):
         if isinstance(flag.value, bool):
             yield scope.put(flag, str(not flag.value))
@@ -110,21 +135,22 @@ def constant(scope: Scope) -> Iterator[Edit]:
         others: tuple[float, ...]
         if isinstance(value, int):
             others = (value - 1, value + 1, -value, 0, 1, -1)
-        elif 0 < abs(value) < 1e-3:
-            others = _SMALL
+        elif 0 < abs(value) < EPSILON_LIMIT:
+            others = _EPSILONS
         else:
             others = (-value, 1.0, 0.0, 0.5, 2.0, value - 1, value + 1, round(1 - value, 12))
         for rank, new in enumerate(each for each in dict.fromkeys(others) if each != value):
-            yield scope.rewrite(node, repr(new), cost=rank // 2 * 2)
-        if abs(value) >= 1e3 or (value == 0 and called(scope.parent[node]) == "masked_fill"):
+            yield scope.rewrite(node, repr(new), cost=rank // 2 * 2)  # 0, 0, 2, 2, 4, ...
+        if abs(value) >= _HUGE or (value == 0 and called(scope.parent[node]) == "masked_fill"):
             yield scope.rewrite(node, 'float("-inf")')
-    for start in scope.each(ast.Assign):  # of a search for the largest
+    # A running maximum must start from minus infinity.
+    for start in scope.each(ast.Assign):
         if number(start.value) is not None and isinstance(start.targets[0], ast.Name):
             yield scope.rewrite(start.value, 'float("-inf")', cost=3)
 
 
 def assumed(scope: Scope) -> Iterator[Edit]:
-    """A number, or something worked out, stands where a variable should."""
+    """Put a variable in place of a hard-coded number or of an expression: `0.9` -> `momentum`."""
     for node, value in _numbers(scope):
         parent = scope.parent[node]
         if getattr(parent, "arg", None) in ("axis", "dim"):
@@ -132,10 +158,13 @@ def assumed(scope: Scope) -> Iterator[Edit]:
             yield from (scope.put(node, name, cost=-2) for name in names)
         elif not isinstance(parent, ast.arguments):
             for term, _ in scope.in_reach(node, *(NUMBERS if value == int(value) else ["float"])):
-                cost = (
-                    (0 if term in scope.unused else 2) + 2 * (value == 0) + 2 * (".shape" in term)
-                )
-                cost -= 3 * (0 < abs(value) < 1e-3)
+                cost = 0 if term in scope.unused else 2
+                if value == 0:
+                    cost += 2
+                if ".shape" in term:
+                    cost += 2
+                if 0 < abs(value) < EPSILON_LIMIT:
+                    cost -= 3
                 yield scope.rewrite(node, "-{0}" if value < 0 else "{0}", term, cost=cost)
                 if value == 2 and isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add):
                     yield scope.rewrite(node, "2 * {0}", term, cost=cost)
@@ -151,20 +180,25 @@ def assumed(scope: Scope) -> Iterator[Edit]:
 
 
 def _numbers(scope: Scope) -> Iterator[tuple[ast.expr, float]]:
+    """Yield each numeric literal with its value. `-1` counts once, with its sign."""
     for node in scope.each(ast.expr):
         value = number(node)
-        if value is not None and abs(value) < 1e300 and number(scope.parent[node]) is None:
+        if value is not None and abs(value) < _INFINITE and number(scope.parent[node]) is None:
             yield node, value
 
 
 def _is_key(scope: Scope, node: ast.Constant) -> bool:
+    """Say whether a literal is a string that is looked up or compared."""
     parent = scope.parent[node]
     is_looked_up = isinstance(parent, ast.Subscript | ast.Compare) or called(parent) == "get"
     return isinstance(node.value, str) and is_looked_up
 
 
 def _distance(one: Held | None, other: Held | None) -> int | None:
-    """How unlike two values are, or None if nobody would mistake one for the other."""
+    """Return the cost of using one value for another, or None if nobody would confuse the two.
+
+    It is 0 if they have the same kind and shape, or if either is unknown.
+    """
     if one is None or other is None or one == other:
         return 0
     if one.kind in ARRAYS and other.kind in ARRAYS:
@@ -172,7 +206,7 @@ def _distance(one: Held | None, other: Held | None) -> int | None:
     return 4 if one.kind in NUMBERS and other.kind in NUMBERS else None
 
 
-def _is_akin(one: str, other: str) -> bool:
-    """As `x` is to `x_pad`, `beta1` to `beta2` and `prev_c` to `next_c`."""
+def _are_similar_names(one: str, other: str) -> bool:
+    """Say whether names are alike: `x` and `x_pad`, `b1` and `b2`, or `old_c` and `new_c`."""
     shared = set(one.lower().split("_")) & set(other.lower().split("_"))
     return bool(shared) or one in other or other in one or (len(one) > 1 and one[:-1] == other[:-1])

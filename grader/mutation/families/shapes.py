@@ -9,17 +9,29 @@ from grader.mutation.scope import ARRAYS, Scope, called, is_method, number, oper
 from grader.mutation.source import Edit
 
 _PRODUCTS = ("dot", "matmul", "mm", "bmm")
-_SPREAD = ("rand", "randn")  # in NumPy, these take each size as an argument
-_SIZED = ("zeros", "ones", "empty", "random", "random_sample", "reshape", "view", *_SPREAD)
+_SEPARATE_SIZES = ("rand", "randn")  # In NumPy, these take each size as a separate argument.
+_TAKING_SIZES = (
+    "zeros",
+    "ones",
+    "empty",
+    "random",
+    "random_sample",
+    "reshape",
+    "view",
+    *_SEPARATE_SIZES,
+)
 
 
 def transpose(scope: Scope) -> Iterator[Edit]:
+    """Transpose an array: `w` -> `w.T`, or `w.swapaxes(-2, -1)` if it has more than two axes."""
     for node in scope.values(*ARRAYS):
-        is_turned = "T" in (getattr(node, "attr", ""), getattr(scope.parent[node], "attr", ""))
-        if is_turned and scope.facts:
-            continue  # a person would drop that `.T`, as `calls.unwrap` does
-        held, cost = scope.held(node), 0 if _is_multiplied(scope, node) else 5
-        cost -= 2 * isinstance(scope.parent[node], ast.Assign)
+        is_transposed = "T" in (getattr(node, "attr", ""), getattr(scope.parent[node], "attr", ""))
+        if is_transposed and scope.facts:
+            continue  # A person would drop the `.T` instead, which `calls.unwrap` proposes.
+        held = scope.held(node)
+        cost = 0 if _is_multiplied(scope, node) else 5
+        if isinstance(scope.parent[node], ast.Assign):
+            cost -= 2
         if held is None or len(held.shape) == 2:
             yield scope.rewrite(node, "{0}.T", node, cost=cost)
         elif len(held.shape) > 2:
@@ -28,12 +40,16 @@ def transpose(scope: Scope) -> Iterator[Edit]:
 
 
 def reshape(scope: Scope) -> Iterator[Edit]:
+    """Reshape, reduce or flatten an array, or add or drop an axis of size 1.
+
+    `dx` -> `dx.reshape(x.shape)`, `db` -> `db.sum(0)`, and `m` -> `m[..., None]`.
+    """
     for node in scope.values(*ARRAYS):
         held, parent = scope.held(node), scope.parent[node]
         if held is None or not held.shape:
             continue
         if _is_result(scope, node):
-            cost = 2 * isinstance(node, ast.Name)
+            cost = 2 if isinstance(node, ast.Name) else 0
             for term, other in scope.in_reach(node, *ARRAYS):
                 if other and other != held and prod(other.shape) == prod(held.shape):
                     yield scope.rewrite(node, "{0}.reshape({1}.shape)", node, term, cost=cost)
@@ -45,25 +61,31 @@ def reshape(scope: Scope) -> Iterator[Edit]:
             yield scope.rewrite(node, "{0}.reshape(len({0}), -1)", node, cost=1)
         if isinstance(parent, ast.BinOp | ast.AugAssign | ast.Compare | ast.Assign):
             cost = 1 if len(held.shape) == 1 else 4
-            for index in ("..., None", ":, None, None", ":, None")[: 2 + (len(held.shape) > 1)]:
-                yield scope.rewrite(node, f"{{0}}[{index}]", node, cost=cost + 2 * (":" in index))
+            yield scope.rewrite(node, "{0}[..., None]", node, cost=cost)
+            yield scope.rewrite(node, "{0}[:, None, None]", node, cost=cost + 2)
+            if len(held.shape) > 1:
+                yield scope.rewrite(node, "{0}[:, None]", node, cost=cost + 2)
             if held.shape[-1] == 1:
                 yield scope.rewrite(node, "{0}[..., 0]", node, cost=3)
 
 
 def sizes(scope: Scope) -> Iterator[Edit]:
-    """Sizes that are written out, and hold for some inputs only."""
-    for call in scope.calls(*_SIZED):
+    """Replace sizes that hold only for some inputs: `np.zeros((N, D))` -> `np.zeros(x.shape)`.
+
+    In a reshape, any one size may also become -1.
+    """
+    for call in scope.calls(*_TAKING_SIZES):
         is_reshape = called(call) in ("reshape", "view")
         given = operands(call)[1:] if is_reshape else call.args
         if not given:
             continue
-        is_spread = called(call) in _SPREAD or (is_reshape and is_method(call))
-        last = given[-1] if is_spread else given[0]
+        has_separate_sizes = called(call) in _SEPARATE_SIZES or (is_reshape and is_method(call))
+        last = given[-1] if has_separate_sizes else given[0]
         span = scope.source.span(given[0])[0], scope.source.span(last)[1]
         for term, _ in scope.in_reach(call, *ARRAYS):
             if term in scope.arguments or not is_reshape or term in scope.unused:
-                yield scope.put(span, "*" * (called(call) in _SPREAD) + f"{term}.shape", cost=1)
+                star = "*" if called(call) in _SEPARATE_SIZES else ""
+                yield scope.put(span, f"{star}{term}.shape", cost=1)
         items = given[0].elts if isinstance(given[0], ast.Tuple | ast.List) else given
         if is_reshape and -1 not in map(number, items):
             yield from (scope.put(item, "-1") for item in items)
@@ -74,7 +96,10 @@ def sizes(scope: Scope) -> Iterator[Edit]:
 
 
 def rank(scope: Scope) -> Iterator[Edit]:
-    """Code that counts on a certain number of axes."""
+    """Make code that assumes a certain number of axes work for any number.
+
+    `B, T, D = x.shape` -> `*B, T, D = x.shape`, and `x[:, :, 0]` -> `x[..., 0]`.
+    """
     for node in scope.nodes:
         match node:
             case ast.Assign(targets=[ast.Tuple(elts=[ast.Name() as first, *rest])]) if rest:
@@ -86,6 +111,7 @@ def rank(scope: Scope) -> Iterator[Edit]:
             case ast.Call(args=[ast.Constant(value=str(spec)) as first, *_]) if re.match(
                 r"\s*\w.*->", spec
             ):
+                # In an einsum's subscripts, `...` replaces the letter of the batch axis.
                 lead = spec.strip()[0]
                 yield scope.put(first, repr(re.sub(rf"(^|,|>)(\s*){lead}", r"\1\2...", spec)))
             case ast.Call() if called(node) in ("permute", "t") and is_method(node):
@@ -105,11 +131,15 @@ def rank(scope: Scope) -> Iterator[Edit]:
 
 
 def convert(scope: Scope) -> Iterator[Edit]:
+    """Change a result's type: `x` -> `x.item()`, `x.astype(float)` or `x.to(y.dtype)`.
+
+    This also replaces a dtype such as `np.float32` by `np.float64`.
+    """
     for node in scope.values(*ARRAYS, "float"):
         held = scope.held(node)
         if held is None or not _is_result(scope, node) or isinstance(node, ast.Constant):
             continue
-        cost = 2 * isinstance(node, ast.Name)
+        cost = 2 if isinstance(node, ast.Name) else 0
         if held.kind in ARRAYS and prod(held.shape) == 1:
             yield scope.rewrite(node, "{0}.item()", node, cost=cost)
         if held.kind == "array" and held.dtype != "float64":
@@ -124,12 +154,14 @@ def convert(scope: Scope) -> Iterator[Edit]:
 
 
 def _is_result(scope: Scope, node: ast.expr) -> bool:
+    """Say whether a value is assigned or returned, either alone or in a tuple or a dict."""
     parent = scope.parent[node]
     parent = scope.parent[parent] if isinstance(parent, ast.Tuple | ast.Dict) else parent
     return isinstance(parent, ast.Assign | ast.AugAssign | ast.Return)
 
 
 def _is_multiplied(scope: Scope, node: ast.expr) -> bool:
+    """Say whether a value is an operand of a matrix product."""
     parent = scope.parent[node]
     is_receiver = isinstance(parent, ast.Attribute) and parent.attr in _PRODUCTS
     is_operand = isinstance(getattr(parent, "op", None), ast.MatMult)

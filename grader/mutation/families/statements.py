@@ -7,16 +7,18 @@ from grader.mutation.families.operators import SYMBOLS, between
 from grader.mutation.scope import ARRAYS, NUMERIC, Scope, called
 from grader.mutation.source import Edit, together
 
-_SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr)  # statements with no body or jump
 
 
 def accumulate(scope: Scope) -> Iterator[Edit]:
+    """Add to a variable instead of overwriting it, or the reverse: `x = y` -> `x += y`."""
     for node in scope.each(ast.Assign):
         target = node.targets[0]
         has_value = scope.bound_at.get(scope.text(target), 0) < scope.source.span(node)[0]
         span = between(scope, target, "=", node.value)
         if span and has_value and not isinstance(target, ast.Tuple) and len(node.targets) == 1:
-            cost = 0 if scope.margin(node) != scope.margin(outermost(scope, node)) else 3
+            # A sum is likelier in a nested block, such as a loop's body.
+            cost = 0 if scope.indentation(node) != scope.indentation(outermost(scope, node)) else 3
             adding = scope.marking(scope.put(span, "+=", cost), node)
             yield adding._replace(slip=f"{scope.text(target)} +=")
             yield scope.marking(scope.put(span, "-=", cost + 3), node)
@@ -27,6 +29,7 @@ def accumulate(scope: Scope) -> Iterator[Edit]:
 
 
 def repeated_index(scope: Scope) -> Iterator[Edit]:
+    """Make an update count each repeat of an index: `a[i] += g` -> `np.add.at(a, i, g)`."""
     for node in scope.nodes:
         match node:
             case (
@@ -34,26 +37,27 @@ def repeated_index(scope: Scope) -> Iterator[Edit]:
                 | ast.Assign(targets=[ast.Subscript() as target])
             ):
                 parts = target.slice.elts if isinstance(target.slice, ast.Tuple) else [target.slice]
-                picks = [part for part in parts if not isinstance(part, ast.Slice)]
-                if not any(scope.may_be(part, *ARRAYS, "sequence") for part in picks):
+                indices = [part for part in parts if not isinstance(part, ast.Slice)]
+                if not any(scope.may_be(part, *ARRAYS, "sequence") for part in indices):
                     continue
-                is_taken = isinstance(getattr(node, "op", None), ast.Sub)
-                amount = scope.fill("-{0}" if is_taken else "{0}", node.value)
-                array, index = scope.text(target.value), ", ".join(map(scope.text, picks))
+                is_subtracted = isinstance(getattr(node, "op", None), ast.Sub)
+                amount = scope.fill("-{0}" if is_subtracted else "{0}", node.value)
+                array, index = scope.text(target.value), ", ".join(map(scope.text, indices))
                 if scope.is_torch(target.value):
-                    yield scope.put(
-                        node, f"{array}.index_put_(({index},), {amount}, accumulate=True)"
-                    )
+                    text = f"{array}.index_put_(({index},), {amount}, accumulate=True)"
+                    yield scope.put(node, text)
                 else:
-                    index = f"({index})" if len(picks) > 1 else index
-                    cost = not any(scope.may_be(part, *ARRAYS) for part in picks)
-                    yield scope.put(
-                        node, f"{scope.library(target)}.add.at({array}, {index}, {amount})", cost
-                    )
+                    index = f"({index})" if len(indices) > 1 else index
+                    cost = 0 if any(scope.may_be(part, *ARRAYS) for part in indices) else 1
+                    text = f"{scope.library(target)}.add.at({array}, {index}, {amount})"
+                    yield scope.put(node, text, cost)
 
 
 def in_place(scope: Scope) -> Iterator[Edit]:
-    """A value is changed while something else still needs it."""
+    """Keep a value from being changed while something else still needs it.
+
+    `x += y` -> `x = x + y`, and `y = x` -> `y = x.copy()`.
+    """
     for node in scope.each(ast.AugAssign):
         if isinstance(node.target, ast.Name) and (symbol := SYMBOLS.get(type(node.op))):
             value = scope.fill(f"{{0}} {symbol} {{1}}", node.target, node.value)
@@ -69,7 +73,9 @@ def in_place(scope: Scope) -> Iterator[Edit]:
             copy = "{0}.clone()" if scope.is_torch(result) else "{0}.copy()"
             yield scope.rewrite(result, copy, result, cost=1)
         start, end = scope.source.span(assignment)
-        if scope.bound_at.get(target.id, end) <= start:  # later lines may want the old value
+        if scope.bound_at.get(target.id, end) <= start:
+            # This overwrites a variable whose old value later lines may want. So give the new
+            # value another name, both here and in its next few uses.
             later = [
                 name
                 for name in scope.each(ast.Name)
@@ -78,9 +84,11 @@ def in_place(scope: Scope) -> Iterator[Edit]:
             for count in range(1, min(len(later), 4)):
                 renamed = [scope.put(name, f"{target.id}_new") for name in [target, *later[:count]]]
                 yield scope.marking(together(renamed, cost=3), assignment)
+    # An array that is stored in a tuple, such as a cache, may be changed afterwards.
     for kept in scope.values("array"):
         if isinstance(kept, ast.Name | ast.Subscript) and isinstance(scope.parent[kept], ast.Tuple):
             yield scope.rewrite(kept, "{0}.copy()", kept, cost=5)
+    # The caller may still need a tensor that it passed in.
     for name in scope.arguments:
         held = scope.terms.get(name)
         first = next((each for each in scope.each(ast.Name) if each.id == name), None)
@@ -93,19 +101,22 @@ def in_place(scope: Scope) -> Iterator[Edit]:
 
 
 def gradient_flow(scope: Scope) -> Iterator[Edit]:
+    """Stop or clear a gradient: `x` -> `x.detach()`, or add `zero_grad()` before `backward()`."""
     for node in scope.values("tensor"):
         if scope.is_torch(node) and isinstance(
             scope.parent[node], ast.Assign | ast.BinOp | ast.Return
         ):
-            yield scope.rewrite(node, "{0}.detach()", node, cost=2 * isinstance(node, ast.BinOp))
+            cost = 2 if isinstance(node, ast.BinOp) else 0
+            yield scope.rewrite(node, "{0}.detach()", node, cost=cost)
     for call in scope.calls("backward"):
-        for optimizer in dict.fromkeys(scope.text(each.func)[:-5] for each in scope.calls("step")):
+        optimizers = [scope.text(each.func)[: -len(".step")] for each in scope.calls("step")]
+        for optimizer in dict.fromkeys(optimizers):
             for before in dict.fromkeys([scope.statement[call], outermost(scope, call)]):
                 yield scope.marking(scope.insert(f"{optimizer}.zero_grad()", before), call)
 
 
 def spent(scope: Scope) -> Iterator[Edit]:
-    """An argument is walked twice, and may be a generator."""
+    """Add `xs = list(xs)` for an argument that is used twice, since it may be an iterator."""
     for name in scope.arguments:
         uses = [each for each in scope.each(ast.Name) if each.id == name]
         if len(uses) > 1 and scope.may_be(uses[0], "iterator", "sequence"):
@@ -114,14 +125,17 @@ def spent(scope: Scope) -> Iterator[Edit]:
 
 
 def guard(scope: Scope) -> Iterator[Edit]:
-    """A statement runs even when what it needs is None."""
+    """Handle a value that was sometimes None, by skipping its statement or using another value.
+
+    `y = x + b` -> `y = x if b is None else x + b`.
+    """
     nones = scope.facts.nones if scope.facts else ()
     for node in (each for each in scope.read if scope.source.span(each) in nones):
         statement, text = scope.statement[node], scope.text(node)
-        margin = scope.margin(statement)
-        if margin and isinstance(statement, _SIMPLE) and not isinstance(node, ast.Constant):
+        indent = scope.indentation(statement)
+        if indent and isinstance(statement, _SIMPLE) and not isinstance(node, ast.Constant):
             start = scope.source.span(statement)[0]
-            edit = scope.put((start, start), f"if {text} is not None:\n{margin}    ")
+            edit = scope.put((start, start), f"if {text} is not None:\n{indent}    ")
             yield scope.marking(edit, node)
             value = statement.value if isinstance(statement, ast.Assign) else None
             for other in scope.parts(value) if value else ():
@@ -131,10 +145,10 @@ def guard(scope: Scope) -> Iterator[Edit]:
 
 
 def unbound(scope: Scope) -> Iterator[Edit]:
-    """A variable gets its value on some paths only."""
+    """Add `x = None` or `x = 0` for a variable that is read on a path where it was never set."""
     for node in scope.each(ast.Name):
-        is_lost = scope.facts and node.id in scope.bound_at and node.id not in scope.terms
-        if is_lost and isinstance(node.ctx, ast.Load) and scope.is_reached(node):
+        was_never_set = scope.facts and node.id in scope.bound_at and node.id not in scope.terms
+        if was_never_set and isinstance(node.ctx, ast.Load) and scope.is_reached(node):
             first = next(each for each in scope.each(ast.Name) if each.id == node.id)
             for value in ("None", "0"):
                 edit = scope.insert(f"{node.id} = {value}", outermost(scope, first))
@@ -142,6 +156,10 @@ def unbound(scope: Scope) -> Iterator[Edit]:
 
 
 def needless(scope: Scope) -> Iterator[Edit]:
+    """Replace a statement by `pass`, or the condition of an `if` by `False` or `True`.
+
+    A variable's first assignment is kept, because later lines need it.
+    """
     for node in scope.each(ast.stmt):
         is_first = isinstance(node, ast.Assign) and any(
             scope.bound_at.get(scope.text(target)) == scope.source.span(node)[1]
@@ -155,12 +173,14 @@ def needless(scope: Scope) -> Iterator[Edit]:
 
 
 def discarded(scope: Scope) -> Iterator[Edit]:
-    """A result is worked out, and then not kept."""
+    """Keep a result that is thrown away: `x.abs()` -> `x = x.abs()`, or store it in a dict."""
     for node in scope.each(ast.Expr):
         match node.value:
             case ast.Call(func=ast.Attribute(value=ast.Name(id=name))) if name in scope.bound_at:
                 yield scope.put(node, f"{name} = {scope.text(node)}")
-    for read in scope.each(ast.Assign):  # from a dict, to which it never goes back
+    # A value may be read from a dict and never stored back. It may also be a step count, which
+    # must be stored plus 1.
+    for read in scope.each(ast.Assign):
         match read.value:
             case (
                 ast.Subscript(value=store, slice=ast.Constant() as key)
@@ -173,18 +193,20 @@ def discarded(scope: Scope) -> Iterator[Edit]:
                 continue
         block = _block(scope, read)
         last = block[-2] if isinstance(block[-1], ast.Return) else block[-1]
-        if (margin := scope.margin(last)) and f"{place} =" not in scope.text(scope.function):
+        if (indent := scope.indentation(last)) and f"{place} =" not in scope.text(scope.function):
             end = scope.source.span(last)[1]
             for value in (name, f"{name} + 1"):
-                yield scope.marking(scope.put((end, end), f"\n{margin}{place} = {value}", 2), read)
+                yield scope.marking(scope.put((end, end), f"\n{indent}{place} = {value}", 2), read)
 
 
 def misplaced(scope: Scope) -> Iterator[Edit]:
+    """Move a statement up or down by up to three statements, or into or out of a block."""
     for node in scope.each(ast.stmt):
-        if not isinstance(node, (*_SIMPLE, ast.Return)) or scope.margin(node) is None:
+        if not isinstance(node, (*_SIMPLE, ast.Return)) or scope.indentation(node) is None:
             continue
         block, parent = _block(scope, node), scope.parent[node]
         index = block.index(node)
+        # Each place is another statement, and whether to move after it rather than before it.
         places = [(each, False) for each in block[max(index - 3, 0) : index]]
         places += [(each, True) for each in block[index + 1 : index + 4]]
         if isinstance(parent, ast.For | ast.While | ast.If | ast.With):
@@ -196,39 +218,42 @@ def misplaced(scope: Scope) -> Iterator[Edit]:
         words = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         for other, is_after in places:
             shared = words & {each.id for each in ast.walk(other) if isinstance(each, ast.Name)}
-            margin = scope.margin(other)
-            if margin is not None and (shared or other not in block or isinstance(node, ast.Expr)):
-                yield _moved(scope, node, other, margin, is_after=is_after)
+            indent = scope.indentation(other)
+            if indent is not None and (shared or other not in block or isinstance(node, ast.Expr)):
+                yield _moved(scope, node, other, indent, is_after=is_after)
 
 
 def outermost(scope: Scope, node: ast.AST) -> ast.stmt:
-    """The statement of the function's own body that holds it."""
+    """Return the statement that holds a node and lies directly in the function's body."""
     statement = scope.statement[node]
     while statement is not scope.function and scope.parent[statement] is not scope.function:
         statement = scope.statement[scope.parent[statement]]
     return statement
 
 
-def _moved(scope: Scope, node: ast.stmt, other: ast.stmt, margin: str, *, is_after: bool) -> Edit:
+def _moved(scope: Scope, node: ast.stmt, other: ast.stmt, indent: str, *, is_after: bool) -> Edit:
+    """Return an edit that moves `node` to just before or after `other`, with the given indent."""
     starts, text = scope.source.starts, scope.text(node)
     start, end = scope.source.span(node)
     is_alone = not scope.source.text[end : starts[node.end_lineno or 0]].strip().startswith(";")
     if len(_block(scope, node)) > 1 and is_alone:
-        gone = scope.put((starts[node.lineno - 1], starts[node.end_lineno or 0]), "")
+        removal = scope.put((starts[node.lineno - 1], starts[node.end_lineno or 0]), "")
     else:
-        gone = scope.put((start, end), "pass")
+        removal = scope.put((start, end), "pass")
     at = starts[other.end_lineno or 0] if is_after else starts[other.lineno - 1]
     lead = "" if scope.source.text[at - 1] in "\r\n" else "\n"
-    come = scope.put((at, at), f"{lead}{margin}{text}\n")
-    return scope.marking(Edit(gone.changes + come.changes), node)
+    insertion = scope.put((at, at), f"{lead}{indent}{text}\n")
+    return scope.marking(Edit(removal.changes + insertion.changes), node)
 
 
 def _block(scope: Scope, statement: ast.stmt) -> list[ast.stmt]:
+    """Return the list of statements, such as a loop's body, that directly holds a statement."""
     fields = (value for _, value in ast.iter_fields(scope.parent.get(statement, scope.source.tree)))
     return next((each for each in fields if isinstance(each, list) and statement in each), [])
 
 
 def _changes_in_place(scope: Scope) -> Iterator[ast.AST]:
+    """Yield the nodes that may change a value in place, as `x[i] = y`, `+=` and `x.add_(y)` do."""
     for node in scope.nodes:
         is_stored = isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
         if is_stored or isinstance(node, ast.AugAssign) or called(node).endswith("_"):
@@ -236,18 +261,23 @@ def _changes_in_place(scope: Scope) -> Iterator[ast.AST]:
 
 
 def state(scope: Scope) -> Iterator[Edit]:
-    """It is never renewed, never used, or starts from the wrong value."""
+    """Fix the state that a loop hands from one round to the next, such as an RNN's hidden state.
+
+    The state may never be updated, may never be used, or may start from the wrong value.
+    """
     for loop in scope.each(ast.For):
         start, end = scope.source.span(loop)
         names = [each for each in scope.each(ast.Name) if start < scope.source.span(each)[0] < end]
         stores = [each for each in names if isinstance(each.ctx, ast.Store)]
-        renewed = {each.id for each in stores if isinstance(scope.statement[each], ast.Assign)}
+        updated = {each.id for each in stores if isinstance(scope.statement[each], ast.Assign)}
         for name, held in scope.in_reach(loop, *ARRAYS):
-            if name not in renewed:
+            if name not in updated:
+                # The new state may have gone into another variable, which nothing reads.
                 for store in stores if name in {each.id for each in names} else ():
                     if store.id in scope.unused and scope.terms.get(store.id) == held:
                         yield scope.put(store, name)
                 continue
+            # The state is updated, but may be missing from a sum, or start from the wrong value.
             for node in scope.values(*ARRAYS):
                 is_slice = isinstance(node, ast.Subscript) and scope.held(node) == held
                 if is_slice and start < scope.source.span(node)[0] < end:

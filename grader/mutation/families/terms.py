@@ -1,4 +1,4 @@
-"""Edits that add, drop or move a term or a factor."""
+"""Edits that add, drop or move a term of a sum, or a factor of a product."""
 
 import ast
 from collections.abc import Iterator
@@ -21,6 +21,7 @@ _REAL = (*ARRAYS, "float")
 
 
 def extra(scope: Scope) -> Iterator[Edit]:
+    """Drop one operand: `a * b` -> `a` or `b`, and `a and b` -> `a` or `b`."""
     for node in scope.each(ast.BinOp):
         yield scope.marking(scope.rewrite(node, "{0}", node.left), node.right)
         if not isinstance(node.op, ast.Pow):
@@ -31,27 +32,31 @@ def extra(scope: Scope) -> Iterator[Edit]:
 
 
 def side(scope: Scope) -> Iterator[Edit]:
-    """A term moves into a call or a power, or out of it."""
+    """Move a term into a call or a power, or out of it: `sqrt(v) + eps` -> `sqrt(v + eps)`."""
     for node in scope.each(ast.BinOp):
         if not (symbol := SYMBOLS.get(type(node.op))):
             continue
-        both = f"{{0}} {symbol} {{1}}"
-        is_usual = "eps" in scope.text(node) and symbol == "+"
-        cost = -1 if is_usual else 3
-        sides = [(node.left, node.right), (node.right, node.left)]
-        for holder, term in sides[: 2 if symbol in "+*" else 1]:
-            if inner := _argument(holder):
-                moved = _around(scope, holder, inner, f"({scope.fill(both, inner, term)})")
+        template = f"{{0}} {symbol} {{1}}"
+        adds_epsilon = "eps" in scope.text(node) and symbol == "+"
+        cost = -1 if adds_epsilon else 3
+        sides = [(node.left, node.right)]
+        if symbol in "+*":  # These commute, so either operand may be the one that moves.
+            sides.append((node.right, node.left))
+        for operand, term in sides:
+            if inner := _argument(operand):
+                moved = _with_argument(
+                    scope, operand, inner, f"({scope.fill(template, inner, term)})"
+                )
                 yield scope.rewrite(node, "{0}", moved, cost=cost)
             outer = scope.parent[node]
             outer = scope.parent[outer] if isinstance(outer, ast.Attribute) else outer
             if isinstance(outer, ast.expr) and _argument(outer) is node:
-                left = _around(scope, outer, node, f"({scope.text(holder)})")
-                yield scope.rewrite(outer, both, left, term, cost=cost)
+                left = _with_argument(scope, outer, node, f"({scope.text(operand)})")
+                yield scope.rewrite(outer, template, left, term, cost=cost)
 
 
 def missing(scope: Scope) -> Iterator[Edit]:
-    """A term or factor that is in reach, and left out."""
+    """Add a term or a factor that was left out: `loss` -> `loss / N`, `g` -> `g * (1 - h ** 2)`."""
     for node in scope.values(*_REAL):
         parent, held = scope.parent[node], scope.held(node)
         is_term = isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Add | ast.Sub)
@@ -59,31 +64,39 @@ def missing(scope: Scope) -> Iterator[Edit]:
         is_argument = isinstance(parent, ast.Call) and node in parent.args[:1]
         if not (is_whole or is_term or is_argument) or called(node).startswith("zeros"):
             continue
-        place = 0 if is_whole and not isinstance(parent, ast.Tuple) else 2
-        place += 2 * (isinstance(node, ast.Name) and not isinstance(parent, ast.Assign))
+        # The likeliest place is the whole of what is assigned or returned.
+        place_cost = 0 if is_whole and not isinstance(parent, ast.Tuple) else 2
+        if isinstance(node, ast.Name) and not isinstance(parent, ast.Assign):
+            place_cost += 2
         for term, other in scope.in_reach(node, *NUMERIC):
-            if not _fits(held, other):
+            if not _broadcasts(held, other):
                 continue
             kind = other.kind if other else "float"
-            cost = place + (-2 if term in scope.unused else 0) + 2 * (".shape" in term)
-            symbols = "/*" if kind == "int" else "/*+-" if kind == "float" else "*+-/"
+            cost = place_cost
+            if term in scope.unused:
+                cost -= 2
+            if ".shape" in term:
+                cost += 2
+            symbols = {"int": "/*", "float": "/*+-"}.get(kind, "*+-/")  # the likeliest first
             for rank, symbol in enumerate(symbols):
                 if not (is_term and symbol in "+-"):
-                    dearer = cost + rank + (kind in ARRAYS)
-                    yield scope.rewrite(node, f"{{0}} {symbol} {{1}}", node, term, cost=dearer)
+                    total = cost + rank + (1 if kind in ARRAYS else 0)
+                    yield scope.rewrite(node, f"{{0}} {symbol} {{1}}", node, term, cost=total)
             if kind == "int" and scope.is_torch(node):
                 yield scope.rewrite(node, "{0} / {1} ** 0.5", node, term, cost=cost + 1)
             elif kind == "float":
                 yield scope.rewrite(node, "{0} * (1 - {1})", node, term, cost=cost + 1)
                 yield scope.rewrite(node, "{0} / (1 - {1})", node, term, cost=cost + 2)
-            elif other == held and not place:
-                for slope in ("(1 - {1} ** 2)", "{1} * (1 - {1})", "({1} > 0)"):
-                    yield scope.rewrite(node, f"{{0}} * {slope}", node, term, cost=cost + 4)
+            elif other == held and not place_cost:
+                # A backward pass may lack the derivative of tanh, a sigmoid or ReLU.
+                for derivative in ("(1 - {1} ** 2)", "{1} * (1 - {1})", "({1} > 0)"):
+                    yield scope.rewrite(node, f"{{0}} * {derivative}", node, term, cost=cost + 4)
         for template in ("2 * {0}", "{0} / 2"):
-            yield scope.rewrite(node, template, node, cost=place + 1)
+            yield scope.rewrite(node, template, node, cost=place_cost + 1)
 
 
 def scale_and_shift(scope: Scope) -> Iterator[Edit]:
+    """Apply a normalisation layer's scale and shift to a result: `x` -> `gamma * x + beta`."""
     for statement in scope.nodes:
         node = statement.value if isinstance(statement, ast.Assign | ast.Return) else None
         if node is not None and scope.may_be(node, *ARRAYS):
@@ -92,7 +105,7 @@ def scale_and_shift(scope: Scope) -> Iterator[Edit]:
                 for term, held in scope.in_reach(node, *ARRAYS)
                 if (term in scope.arguments or term.startswith("self."))
                 and term not in scope.text(node)
-                and _fits(scope.held(node), held)
+                and _broadcasts(scope.held(node), held)
                 and held != scope.held(node)
             ]
             for scale, shift in permutations(given[:4], 2):
@@ -101,12 +114,13 @@ def scale_and_shift(scope: Scope) -> Iterator[Edit]:
 
 
 def complement(scope: Scope) -> Iterator[Edit]:
-    """`p` for `1 - p`, and the reverse."""
+    """Replace a value by its complement: `p` -> `1 - p`, and the reverse."""
     for node in scope.values(*_REAL):
         parent = scope.parent[node]
         if scope.text(node) in scope.terms and isinstance(parent, ast.BinOp | ast.Compare):
             flips = _flipped(scope, node)
             yield flips._replace(cost=0 if scope.may_be(node, "float") else 4)
+    # Also flip every use of one float at once, within a statement and within the function.
     uses: dict[tuple[ast.stmt, str], list[Edit]] = {}
     for node in scope.values("float"):
         is_passed_on = isinstance(scope.parent[node], ast.Tuple | ast.Dict | ast.Assign)
@@ -114,11 +128,16 @@ def complement(scope: Scope) -> Iterator[Edit]:
             for within in (scope.statement[node], scope.function):
                 uses.setdefault((within, scope.text(node)), []).append(_flipped(scope, node))
     for (within, term), edits in uses.items():
-        slip = f"1 - {WORD.findall(scope.meaning(term))[-1]}" if within is scope.function else ""
+        slip = ""
+        if within is scope.function:
+            # The label names the setting, so that functions which call it differently still match.
+            setting = WORD.findall(scope.with_definitions(term))[-1]
+            slip = f"1 - {setting}"
         yield together(edits)._replace(slip=slip)
 
 
 def off_by_one(scope: Scope) -> Iterator[Edit]:
+    """Add 1 to an integer or subtract 1: `range(n)` -> `range(n + 1)` or `range(n - 1)`."""
     for node in scope.values("int"):
         parent = scope.parent[node]
         is_bound = isinstance(parent, ast.Slice) or called(parent) in ("range", "arange", "xrange")
@@ -130,11 +149,13 @@ def off_by_one(scope: Scope) -> Iterator[Edit]:
 
 
 def _is_returned(scope: Scope, statement: ast.AST) -> bool:
+    """Say whether a statement is a `return`, or assigns to a variable that a `return` mentions."""
     returned = {word for each in scope.each(ast.Return) for word in WORD.findall(scope.text(each))}
     return not isinstance(statement, ast.Assign) or scope.text(statement.targets[0]) in returned
 
 
 def _flipped(scope: Scope, node: ast.expr) -> Edit:
+    """Return the edit that turns this `p` into `1 - p`, or the `1 - p` round it into `p`."""
     parent = scope.parent[node]
     if (
         isinstance(parent, ast.BinOp)
@@ -146,24 +167,27 @@ def _flipped(scope: Scope, node: ast.expr) -> Edit:
 
 
 def _argument(node: ast.expr) -> ast.expr | None:
-    """What a call or a power works on."""
+    """Return the first operand of a call or the base of a power, or None if there is neither."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
         return node.left
     given = operands(node) if isinstance(node, ast.Call) else []
     return given[0] if given and not isinstance(given[0], ast.Starred) else None
 
 
-def _around(scope: Scope, holder: ast.expr, inner: ast.expr, bracketed: str) -> str:
-    """The holder's text, with other text for its argument."""
-    (start, end), (left, right) = scope.source.span(holder), scope.source.span(inner)
+def _with_argument(scope: Scope, outer: ast.expr, inner: ast.expr, bracketed: str) -> str:
+    """Return the text of the call or power `outer`, with its argument `inner` replaced.
+
+    bracketed: the new argument in brackets, which are dropped if it is already enclosed.
+    """
+    (start, end), (left, right) = scope.source.span(outer), scope.source.span(inner)
     before, after = scope.source.text[start:left], scope.source.text[right:end]
     is_enclosed = before.endswith("(") and after.startswith((")", ","))
     text = before + (bracketed[1:-1] if is_enclosed else bracketed) + after
-    return text if isinstance(holder, ast.Call) else f"({text})"
+    return text if isinstance(outer, ast.Call) else f"({text})"
 
 
-def _fits(held: Held | None, other: Held | None) -> bool:
-    """Whether the other broadcasts to its shape."""
+def _broadcasts(held: Held | None, other: Held | None) -> bool:
+    """Say whether `other` broadcasts to the shape of `held`, or either of them is unknown."""
     if held is None or other is None:
         return True
     sizes = zip(reversed(held.shape), reversed(other.shape), strict=False)

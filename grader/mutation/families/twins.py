@@ -1,4 +1,7 @@
-"""Variables that play the same part for two axes, as `H` and `W` do. Slips come in such pairs."""
+"""Find *twins*: two variables that play the same part for different axes, as `H` and `W` do.
+
+People often write one twin for the other, or make the same slip with both.
+"""
 
 import ast
 import re
@@ -6,7 +9,8 @@ from functools import lru_cache
 
 from grader.mutation.scope import Scope
 
-WORD = re.compile(r"[^\W\d]\w*")
+WORD = re.compile(r"[^\W\d]\w*")  # an identifier
+# Two names are twins if they differ only by one of these pairs, as `out_h` and `out_w` do.
 _PARTS = [
     *[("height", "width"), ("Height", "Width"), ("row", "col"), ("HH", "WW"), ("hh", "ww")],
     *[("H", "W"), ("h", "w"), ("beta1", "beta2")],
@@ -15,7 +19,7 @@ _PARTS = [
 
 @lru_cache(16)
 def twins(scope: Scope) -> dict[str, str]:
-    """Each variable that has a twin, both ways round."""
+    """Map each variable that has a twin to that twin. Each pair appears both ways round."""
     words = dict.fromkeys(word for term in scope.terms for word in WORD.findall(term))
     found: dict[str, str] = {}
 
@@ -31,6 +35,8 @@ def twins(scope: Scope) -> dict[str, str]:
         for part, counterpart in _PARTS:
             for at in re.finditer(part, word):
                 pair(word, word[: at.start()] + counterpart + word[at.end() :])
+    # Other twins show in how they are set: as the last two names of `N, C, a, b = x.shape`, by
+    # successive assignments that mirror each other, or by nested loops that do.
     last: ast.Assign | None = None
     for node in scope.nodes:
         match node:
@@ -42,12 +48,13 @@ def twins(scope: Scope) -> dict[str, str]:
                 last = node
             case ast.For():
                 for inner in node.body:
-                    image = mirrored(scope.text(node.iter), found)
-                    if isinstance(inner, ast.For) and image == scope.text(inner.iter):
+                    mirrored_range = mirrored(scope.text(node.iter), found)
+                    if isinstance(inner, ast.For) and mirrored_range == scope.text(inner.iter):
                         pair(node.target, inner.target)
     return found
 
 
 def mirrored(text: str, pairs: dict[str, str]) -> str:
-    text = re.sub(r"(?<=shape\[)[23](?=\])", lambda axis: str(5 - int(axis[0])), text)
+    """Return code as written for the other axis: swap the twins, and `shape[2]` with `shape[3]`."""
+    text = re.sub(r"(?<=shape\[)[23](?=\])", lambda axis: "3" if axis[0] == "2" else "2", text)
     return WORD.sub(lambda word: pairs.get(word[0], word[0]), text)
