@@ -1,4 +1,14 @@
-"""Cases drawn from a problem's declared types, for its generator. docs/generators.md has more."""
+"""Draw test cases from a problem's declared types. A `generate.py` calls the two functions here.
+
+- A *slot* is one array or scalar within an argument (`plans.Slot`).
+- A *distribution* is one way to draw a slot's value, such as "positive" (`distributions`).
+- A *strategy* gives each slot a distribution. `strategy_search` finds one whose inputs the
+  problem's rules and reference accept (`context`).
+- A *plan* says what one case should test, such as "x has a row of zeros" (`plans`).
+
+Drawing runs in the generator's child, never in the judge. Start reading at `drawer.py`, which turns
+plans into cases. docs/generators.md is the author's guide.
+"""
 
 from collections.abc import Iterator
 
@@ -12,12 +22,16 @@ __all__ = ["fresh_from_types", "from_types"]
 
 
 def from_types(rng: Generator, /, **overrides: Override) -> Iterator[Case]:
-    """For `stored`. An override is an argument's choices, or a function of `rng` and a shape."""
+    """Yield cases for a generator's `stored`: edge cases, and some random ones.
+
+    overrides: how to draw an argument, by its name. Each is a list of choices, or a function of
+        `rng` and a shape.
+    """
     drawer = Drawer(context.current(), overrides)
-    return drawer.cases(plans.for_stored(drawer.slots, drawer.names), rng)
+    return drawer.cases(plans.for_stored(drawer.slots, drawer.size_names), rng)
 
 
 def fresh_from_types(rng: Generator, /, **overrides: Override) -> Iterator[Case]:
-    """The same, for `fresh`."""
+    """Yield random cases for a generator's `fresh`. The overrides are as for `from_types`."""
     drawer = Drawer(context.current(), overrides)
     return drawer.cases(plans.for_fresh(), rng)

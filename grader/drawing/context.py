@@ -1,4 +1,4 @@
-"""The problem whose generator is running, and whether an input would make a fair case of it."""
+"""Decide whether a drawn input makes a fair case of the problem whose generator is running."""
 
 import traceback
 from collections.abc import Callable
@@ -18,25 +18,44 @@ from grader.pack.problem import Problem
 from grader.pack.sizes import Sizes
 from grader.pack.types import coarsest_rounding
 
-Reference = Callable[[dict[str, Value]], Any]  # gives its result with NumPy arrays for tensors
+# Calls the reference solution, and returns its result with NumPy arrays in place of tensors.
+Reference = Callable[[dict[str, Value]], Any]
 
-# Inputs move by the first, relatively, and the result may move by the second.
-_NUDGE_DOUBLE, _NUDGE_SINGLE = (2.0**-40, 1e-7), (2.0**-16, 3e-3)
-_PAST_THE_RULES = 1 << 20  # more than any line's number
-# Makes the subject on first use, so that a generator that draws its own cases does not pay for it.
-CURRENT: ContextVar[Callable[[], "DrawingContext"]] = ContextVar("subject")
+# To test that a result is stable, each input float is moved by a relative step, and the result may
+# then move by no more than the allowed error, which is both absolute and relative. A larger step or
+# a smaller error refuses fair inputs. The opposite keeps inputs on which right answers differ.
+_FLOAT64_STEP = 2.0**-40
+_FLOAT64_ALLOWED_ERROR = 1e-7
+_FLOAT32_STEP = 2.0**-16  # also for float16
+_FLOAT32_ALLOWED_ERROR = 3e-3
+
+# The values of `Refusal.progress`, in the order of the checks. An input that fails an assertion of
+# `validate` scores that assertion's line number, which lies between _WRONG_INPUT_TYPE and _UNFAIR.
+_WRONG_INPUT_TYPE = 0
+_UNFAIR = 1 << 20  # more than any line number
+_REFERENCE_RAISES = 2 * _UNFAIR
+_WRONG_RESULT_TYPE = _REFERENCE_RAISES + 1
+_NOT_FINITE = 3 * _UNFAIR
+_UNSTABLE = 4 * _UNFAIR
+
+# Set by `drivers/generator.py`. It holds a function that makes the context on first use, so that a
+# generator that draws its own cases does not pay for loading the reference.
+CURRENT: ContextVar[Callable[[], "DrawingContext"]] = ContextVar("drawing_context")
 
 
 class Undrawable(RuntimeError):
-    pass
+    """No fair case can be drawn from this problem's types."""
 
 
 class Refusal(NamedTuple):
-    progress: int  # the higher, the more of the conditions the input has met
+    """Why an input cannot be a case, and how close it came."""
+
+    progress: int  # higher for an input that passed more checks before it failed one
     reason: str
 
 
 def current() -> "DrawingContext":
+    """Return the context of the problem whose generator is running."""
     try:
         make = CURRENT.get()
     except LookupError:
@@ -46,35 +65,55 @@ def current() -> "DrawingContext":
 
 @dataclass(frozen=True)
 class DrawingContext:
-    version: str  # changes with any of the files
+    """What a generator's child knows about its problem.
+
+    version: a hash of the problem's manifest, generator, rules and reference.
+    rules: the problem's `rules.py`, if it has one.
+    reference: None if there is none that runs by itself, without a driver or a skeleton.
+    means_infinity: the reference's source mentions `inf`, so an infinite result is allowed.
+    """
+
+    version: str
     problem: Problem
     rules: ModuleType | None
     reference: Reference | None
-    means_infinity: bool = False  # the reference spells it out
+    means_infinity: bool = False
 
-    def refusal(self, inputs: Inputs, *, must_be_steady: bool = True) -> Refusal | None:
-        """Why this input makes no case, if it does not."""
+    def refusal(self, inputs: Inputs, *, must_be_stable: bool = True) -> Refusal | None:
+        """Return why this input cannot be a case, or None if it can.
+
+        must_be_stable: also refuse an input whose result is sensitive to rounding. That takes
+            further calls of the reference.
+        """
         sizes: Sizes = {}
         try:
             values = self.problem.typed_input(inputs, sizes)
         except DataError as error:
-            return Refusal(0, str(error))
+            return Refusal(_WRONG_INPUT_TYPE, str(error))
         with np.errstate(all="ignore"):
-            return self._by_rules(values) or self._by_reference(values, sizes, must_be_steady)
+            refusal = self._refusal_by_rules(values)
+            return refusal or self._refusal_by_reference(values, sizes, must_be_stable)
 
-    def _by_rules(self, values: dict[str, Value]) -> Refusal | None:
+    def _refusal_by_rules(self, values: dict[str, Value]) -> Refusal | None:
+        """Refuse an input that `validate` or `unfairness` in `rules.py` objects to."""
         given = plain(self.problem.with_defaults(values))
+        validate = getattr(self.rules, "validate", lambda _: None)
         try:
-            getattr(self.rules, "validate", bool)(given)
+            validate(given)
         except AssertionError as error:
+            # The second frame is that of `validate` itself, even if a helper of it raised.
             frame = traceback.extract_tb(error.__traceback__, limit=2)[-1]
             return Refusal(frame.lineno or 0, str(error) or f"rules.py has `{frame.line}`")
         reason = getattr(self.rules, "unfairness", lambda _: None)(given)
-        return Refusal(_PAST_THE_RULES, reason) if reason else None
+        return Refusal(_UNFAIR, reason) if reason else None
 
-    def _by_reference(
-        self, values: dict[str, Value], sizes: Sizes, must_be_steady: bool
+    def _refusal_by_reference(
+        self, values: dict[str, Value], sizes: Sizes, must_be_stable: bool
     ) -> Refusal | None:
+        """Refuse an input unless the reference gives a finite, stable result of the right type.
+
+        Raises `Undrawable` if the reference is random, and the problem does not say so.
+        """
         if not (reference := self.reference):
             return None
         try:
@@ -82,41 +121,49 @@ class DrawingContext:
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [f" at line {f.lineno}" for f in frames if f.filename.endswith("reference.py")]
-            cause = f"the reference raises {type(error).__name__}{''.join(lines[-1:])}: {error}"
-            return Refusal(2 * _PAST_THE_RULES, cause)
+            where = lines[-1] if lines else ""
+            cause = f"the reference raises {type(error).__name__}{where}: {error}"
+            return Refusal(_REFERENCE_RAISES, cause)
         try:
             typed(self.problem.result, result, ("its result",), sizes)
-        except DataError as error:  # as where an odd size broadcasts by accident
-            return Refusal(2 * _PAST_THE_RULES + 1, f"the reference runs, but {error}")
+        except DataError as error:  # An unintended size may broadcast to a wrong shape.
+            return Refusal(_WRONG_RESULT_TYPE, f"the reference runs, but {error}")
         answer = _arrays(result)
-        is_unfit = np.isnan if self.means_infinity else lambda numbers: ~np.isfinite(numbers)
-        if any(is_unfit(each).any() for each in answer if each.dtype.kind == "f"):
-            return Refusal(3 * _PAST_THE_RULES, "the reference's result is not finite")
-        if not must_be_steady or self.problem.random or self._is_steady(reference, values, answer):
+        is_invalid = np.isnan if self.means_infinity else lambda numbers: ~np.isfinite(numbers)
+        if any(is_invalid(each).any() for each in answer if each.dtype.kind == "f"):
+            return Refusal(_NOT_FINITE, "the reference's result is not finite")
+        if not must_be_stable or self.problem.random or self._is_stable(reference, values, answer):
             return None
+        # If the very same input gives another result, the cause is not rounding.
         if not _are_close(reference(values), answer, 0):
             raise Undrawable(
                 "The reference is random. Such a problem needs `random = true` and a check of its "
                 "own, as docs/rules.md shows."
             )
-        return Refusal(4 * _PAST_THE_RULES, "the reference is too sensitive to rounding")
+        return Refusal(_UNSTABLE, "the reference is too sensitive to rounding")
 
-    def _is_steady(
+    def _is_stable(
         self, reference: Reference, values: dict[str, Value], answer: list[NDArray[Any]]
     ) -> bool:
-        """Where gradients count, ties and zeros move too: at a corner, any slope is right."""
+        """Say whether the result stays close to `answer` when the input's floats move slightly.
+
+        In an argument whose gradient is graded, zeros and equal values are moved apart too. That
+        detects a corner, such as ReLU's at zero, where more than one gradient is right.
+        """
         problem = self.problem
-        is_coarse = coarsest_rounding(*(each.type for each in problem.arguments))
-        step, allowed = _NUDGE_SINGLE if is_coarse else _NUDGE_DOUBLE
+        if coarsest_rounding(*(each.type for each in problem.arguments)):
+            step, allowed = _FLOAT32_STEP, _FLOAT32_ALLOWED_ERROR
+        else:
+            step, allowed = _FLOAT64_STEP, _FLOAT64_ALLOWED_ERROR
         differentiated = problem.call.settings["gradients"] if problem.call else ()
-        for signed in (step, -step):
+        for signed_step in (step, -step):
             moved = {
-                name: nudged(value, signed, apart=name in differentiated)
+                name: nudged(value, signed_step, apart=name in differentiated)
                 for name, value in plain(values).items()
             }
             try:
                 result = reference(problem.typed_input(moved, {}))
-            except Exception:  # at the edge of its domain, which is no fault of the input
+            except Exception:  # The step left the reference's domain. The input is still fair.
                 continue
             if not _are_close(result, answer, allowed):
                 return False
@@ -124,6 +171,7 @@ class DrawingContext:
 
 
 def _are_close(result: Any, answer: list[NDArray[Any]], allowed: float) -> bool:
+    """Say whether the shapes match, the floats are within `allowed`, and all else is equal."""
     arrays = _arrays(result)
     return [each.shape for each in arrays] == [each.shape for each in answer] and all(
         np.allclose(new, old, allowed, allowed) if old.dtype.kind == "f" else (new == old).all()
@@ -132,4 +180,5 @@ def _are_close(result: Any, answer: list[NDArray[Any]], allowed: float) -> bool:
 
 
 def _arrays(value: Any) -> list[NDArray[Any]]:
+    """Return each array and scalar within a value, as an array."""
     return [np.asarray(leaf) for _, leaf in leaves(value)]

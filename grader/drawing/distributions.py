@@ -1,4 +1,7 @@
-"""Ways to draw one array or scalar. The drawer takes the first that a problem's rules accept."""
+"""The ways to draw one array or scalar. `strategy_search` picks one that suits the problem.
+
+Packs store what these functions draw, so a change to any draw changes their cases.
+"""
 
 import math
 import re
@@ -12,35 +15,48 @@ from grader.generating import signed, significant
 from grader.pack.sizes import Sizes
 
 Shape = tuple[int, ...]
+# Draws a value of the given shape. `Sizes` holds the case's named sizes, such as N and D.
 Distribution = Callable[[Generator, Shape, Sizes], Any]
 
-_AXES = re.compile(r"((start|end)_)?(dims?|axis|axes)\d?")
-_MOST_READ = 60  # entries
+_AXIS_NAME = re.compile(r"((start|end)_)?(dims?|axis|axes)\d?")
+# An array of up to this many entries gets two decimals, so that a learner can read it. A larger
+# limit would cause more accidental ties.
+_MAX_READABLE_ENTRIES = 60
+# Texts are made of these, which vary in case, punctuation and alphabet.
 _WORDS = ("a", "an", "cat", "Cat", "sat", "on", "the", "the", "mat.", "naïve")
 
 
 def is_axis(name: str) -> bool:
-    return bool(_AXES.fullmatch(name))
+    """Say whether an argument's name, such as `dim` or `start_axis`, suggests an axis."""
+    return bool(_AXIS_NAME.fullmatch(name))
 
 
 def distributions_for(
-    kind: str, is_array: bool, name: str, default: Any, sizes: Sequence[str]
+    kind: str, is_array: bool, name: str, default: Any, size_names: Sequence[str]
 ) -> list[Distribution]:
-    """kind: a dtype, or a scalar's type. sizes: the names that an index could run along."""
+    """Return the distributions to try for one array or scalar, the preferred one first.
+
+    kind: an array's dtype, or a scalar's type.
+    default: the argument's default, or None.
+    size_names: the problem's named sizes. An integer array may hold indices or counts along one.
+    """
     if kind.startswith("float"):
+        if is_array:
+            return _FLOAT_ARRAYS
         near = [_near(default)] if type(default) is float and 0 < abs(default) < np.inf else []
-        return _FLOAT_ARRAYS if is_array else [*near, _positive, _unit, _signed, _from_one]
+        return [*near, _positive, _between_zero_and_one, _signed, _above_one]
     if kind == "bool":
         return [_mask, _mask_with_diagonal] if is_array else [_coin]
     if kind == "str":
         return [_text] if default is None else [_text, one_of([default])]
     if is_array:
-        below = [_below(size) for size in sizes]
-        counts = [_up_to(size) for size in sizes]
-        whole = [_between(np.iinfo(kind).min, np.iinfo(kind).max)] if kind.endswith("t8") else []
-        signs = [] if kind == "uint8" else [_between(-9, 9)]
-        others = [_between(1, 9), _bits, _sorted_ints, _permutation, *signs]
-        return [*whole, _between(0, 9), *below, *counts, *others]
+        indices = [_below(size) for size in size_names]
+        counts = [_up_to(size) for size in size_names]
+        is_byte = kind.endswith("t8")  # int8 or uint8
+        full_range = [_between(np.iinfo(kind).min, np.iinfo(kind).max)] if is_byte else []
+        either_sign = [] if kind == "uint8" else [_between(-9, 9)]
+        others = [_between(1, 9), _bits, _sorted_ints, _permutation, *either_sign]
+        return [*full_range, _between(0, 9), *indices, *counts, *others]
     if is_axis(name) or (type(default) is int and default < 0):
         return [_between(-3, 2)]
     if type(default) is int:
@@ -49,6 +65,8 @@ def distributions_for(
 
 
 def one_of(choices: Sequence[Any]) -> Distribution:
+    """Return a distribution that picks each entry from these choices."""
+
     def draw(rng: Generator, shape: Shape, _: Sizes) -> Any:
         if shape:
             return rng.choice(np.array(choices), shape)
@@ -58,7 +76,7 @@ def one_of(choices: Sequence[Any]) -> Distribution:
 
 
 def _near(default: float) -> Distribution:
-    """Of the same sign, and below 1 if the default is."""
+    """Return a distribution of values near a default: of its sign, and below 1 if it is."""
     if 0.5 <= default < 1:
         values = [default / 2, 1 - (1 - default) / 4, default**2, 0.3]
     elif 0 < default < 0.5:
@@ -69,11 +87,12 @@ def _near(default: float) -> Distribution:
 
 
 def _decimals(shape: Shape) -> int:
-    """Few are easy to read, but would fill a large array with ties."""
-    return 2 if math.prod(shape) <= _MOST_READ else 6
+    """Return how many decimals to keep. Few are easy to read, but give a large array many ties."""
+    return 2 if math.prod(shape) <= _MAX_READABLE_ENTRIES else 6
 
 
 def _signed(rng: Generator, shape: Shape, _: Sizes) -> Any:
+    """Draw magnitudes from 0.1 to 2.5, with either sign."""
     return (2.5 * signed(rng, *shape, least=0.04)).round(_decimals(shape))
 
 
@@ -82,14 +101,15 @@ def _positive(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
 
 
 def _within_one(rng: Generator, shape: Shape, _: Sizes) -> Any:
+    """Draw magnitudes from about 0.1 to 0.95, with either sign."""
     return (0.95 * signed(rng, *shape)).round(_decimals(shape))
 
 
-def _unit(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
+def _between_zero_and_one(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
     return np.abs(_within_one(rng, shape, sizes))
 
 
-def _from_one(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
+def _above_one(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
     return (1 + _positive(rng, shape, sizes)).round(_decimals(shape))
 
 
@@ -105,12 +125,13 @@ def _signs(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
     return 2 * _bits(rng, shape, sizes) - 1
 
 
-def _shares(rng: Generator, shape: Shape, _: Sizes) -> Any:
-    """Each row adds up to exactly 1, in any order."""
+def _probabilities(rng: Generator, shape: Shape, _: Sizes) -> Any:
+    """Draw positive rows that add up to exactly 1, in whatever order they are summed."""
     length = shape[-1] if shape else 1
+    # The entries are multiples of 1 / total. It is a power of two, so their sums are exact.
     total = 4 << length.bit_length()
-    odds = rng.dirichlet(np.ones(length), shape[:-1])
-    return ((1 + rng.multinomial(total - length, odds)) / total).reshape(shape)
+    weights = rng.dirichlet(np.ones(length), shape[:-1])
+    return ((1 + rng.multinomial(total - length, weights)) / total).reshape(shape)
 
 
 def _one_hot(rng: Generator, shape: Shape, _: Sizes) -> Any:
@@ -123,6 +144,7 @@ def _sorted(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
 
 
 def _positive_definite(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
+    """Draw positive definite matrices, or values within 1 if the last two axes are not square."""
     root = _within_one(rng, shape, sizes).round(1)
     if len(shape) < 2 or shape[-1] != shape[-2]:
         return root
@@ -130,14 +152,17 @@ def _positive_definite(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
 
 
 def _between(low: int, high: int) -> Distribution:
+    """Return a distribution of integers from `low` to `high`, both included."""
     return lambda rng, shape, _: rng.integers(low, high, shape, endpoint=True)
 
 
 def _below(size: str) -> Distribution:
+    """Return a distribution of indices, from 0 to one less than the named size."""
     return lambda rng, shape, sizes: rng.integers(sizes[size], size=shape)
 
 
 def _up_to(size: str) -> Distribution:
+    """Return a distribution of counts, from 1 to the named size."""
     return lambda rng, shape, sizes: 1 + rng.integers(sizes[size], size=shape)
 
 
@@ -146,6 +171,7 @@ def _sorted_ints(rng: Generator, shape: Shape, _: Sizes) -> Any:
 
 
 def _permutation(rng: Generator, shape: Shape, _: Sizes) -> Any:
+    """Draw a permutation of the indices along the last axis, for each row."""
     return rng.random(shape or (1,)).argsort().reshape(shape)
 
 
@@ -154,11 +180,12 @@ def _coin(rng: Generator, shape: Shape, _: Sizes) -> Any:
 
 
 def _mask(rng: Generator, shape: Shape, _: Sizes) -> Any:
+    """Draw booleans, of which about 60% are True."""
     return rng.random(shape) < 0.6
 
 
 def _mask_with_diagonal(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
-    """No row and no column is all False."""
+    """Draw a mask in which every row and every column has a True."""
     if len(shape) < 2:
         return _mask(rng, shape, sizes)
     rows, columns = np.indices(shape[-2:])
@@ -166,18 +193,21 @@ def _mask_with_diagonal(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
 
 
 def _text(rng: Generator, _: Shape, __: Sizes) -> str:
-    return " ".join(rng.choice(rng.choice(_WORDS, 5), rng.integers(2, 10)))
+    """Draw two to nine words, from so few that some are likely to repeat."""
+    vocabulary = rng.choice(_WORDS, 5)
+    return " ".join(rng.choice(vocabulary, rng.integers(2, 10)))
 
 
+# In order of preference, with the most general first.
 _FLOAT_ARRAYS: list[Distribution] = [
     _signed,
     _positive,
     _within_one,
-    _unit,
-    _from_one,
+    _between_zero_and_one,
+    _above_one,
     _negative,
     _sorted,
-    _shares,
+    _probabilities,
     _positive_definite,
     _bits,
     _signs,

@@ -1,4 +1,4 @@
-"""Find, by trial, the style for each slot that suits a problem's rules and its reference."""
+"""Find, by trial, a distribution for each slot that the problem's rules and reference accept."""
 
 from collections.abc import Callable, Hashable, Sequence
 
@@ -10,68 +10,100 @@ from grader.drawing.distributions import Distribution
 from grader.drawing.plans import CasePlan, Slot
 
 Strategy = dict[Slot, Distribution]
+# Draws one input, and returns why it was refused, or None if it was accepted.
 Trial = Callable[[CasePlan, Strategy, Generator], Refusal | None]
 
-_SEARCH_TRIES = 1500  # at each scale, for a first input that is accepted
-_STEP_BACK = 0.02  # how often the search keeps a change for the worse
-_TRIALS = 12  # of each style, to learn how often it is accepted
+# Inputs to draw at each scale, in search of the first that is accepted. Fewer would give up on
+# problems with many constraints. More would take longer to report an impossible one.
+_SEARCH_TRIES = 1500
+# The probability of keeping a change for the worse. With none, the search can get stuck. With a
+# high one, it loses its progress.
+_STEP_BACK_CHANCE = 0.02
+# Inputs to draw with a strategy, to estimate how often it is refused. More are slower, and fewer
+# leave more to luck.
+_TRIALS = 12
+# A less preferred distribution must save this many refusals in those trials, so that one lucky draw
+# does not narrow the cases.
+_MIN_REFUSALS_SAVED = 2
 _SMALL = CasePlan("", "", "any", left_out=frozenset())
-_MIDDLING = CasePlan("", "", "middling", left_out=frozenset())  # too large to be accepted by luck
-_found: dict[Hashable, list[int]] = {}
+# These arrays are too large to meet a constraint, such as "all positive", by luck.
+_MEDIUM = CasePlan("", "", "medium", left_out=frozenset())
+# For each key of `find_strategy`, the index of each slot's distribution.
+_cache: dict[Hashable, list[int]] = {}
 
 
 def find_strategy(key: Hashable, slots: Sequence[Slot], trial: Trial) -> Strategy:
-    """No seed bears on it, so it is kept under the key for a child that draws with many."""
-    if key not in _found:
-        styles = _widest(_any_accepted(slots, trial), trial)
-        _found[key] = [slot.styles.index(styles[slot]) for slot in slots]
-    return {slot: slot.styles[index] for slot, index in zip(slots, _found[key], strict=True)}
+    """Return a distribution for each slot. Raises `Undrawable` if no input is accepted.
+
+    key: identifies the problem and its overrides. The search does not depend on the generator's
+        seed, so a child that draws with many seeds searches only once for each key.
+    """
+    if key not in _cache:
+        strategy = _widest(_any_accepted(slots, trial), trial)
+        _cache[key] = [slot.distributions.index(strategy[slot]) for slot in slots]
+    return {slot: slot.distributions[index] for slot, index in zip(slots, _cache[key], strict=True)}
 
 
 def nothing_fits(nearest: Refusal) -> Undrawable:
-    return Undrawable(
-        f"No input drawn from the types would do. At best, {' '.join(nearest.reason.split())}"
-    )
+    """Return the error for a problem that accepts no input, given the closest refusal."""
+    reason = " ".join(nearest.reason.split())
+    return Undrawable(f"Every input drawn from the types was refused. For the closest: {reason}")
 
 
 def _any_accepted(slots: Sequence[Slot], trial: Trial) -> Strategy:
-    """Change one style at a time, and keep the change if no fewer conditions are then met."""
-    rng, nearest = np.random.default_rng(0), Refusal(-2, "")
-    open_slots = [slot for slot in slots if len(slot.styles) > 1]
-    for plan in (_MIDDLING, _SMALL):
-        best = styles = {slot: slot.styles[0] for slot in slots}
+    """Return the first strategy that gives an accepted input, by hill climbing.
+
+    Each step changes one slot's distribution at random. The change is kept if the input then gets
+    at least as far through the checks as any before it.
+    """
+    rng = np.random.default_rng(0)
+    nearest = Refusal(-2, "")  # below the progress of any real refusal
+    changeable = [slot for slot in slots if len(slot.distributions) > 1]
+    for plan in (_MEDIUM, _SMALL):
+        kept = candidate = {slot: slot.distributions[0] for slot in slots}
         for _ in range(_SEARCH_TRIES):
-            if not (refusal := trial(plan, styles, rng)):
-                return styles
-            if refusal.progress >= nearest.progress or rng.random() < _STEP_BACK:
-                best = styles
+            if not (refusal := trial(plan, candidate, rng)):
+                return candidate
+            if refusal.progress >= nearest.progress or rng.random() < _STEP_BACK_CHANCE:
+                kept = candidate
             nearest = max(nearest, refusal, key=lambda each: each.progress)
-            if open_slots:
-                slot = open_slots[int(rng.integers(len(open_slots)))]
-                styles = best | {slot: slot.styles[int(rng.integers(len(slot.styles)))]}
+            if changeable:
+                slot = changeable[int(rng.integers(len(changeable)))]
+                index = int(rng.integers(len(slot.distributions)))
+                candidate = kept | {slot: slot.distributions[index]}
     raise nothing_fits(nearest)
 
 
-def _widest(styles: Strategy, trial: Trial) -> Strategy:
-    """For each slot, its first style, unless a narrower one is accepted clearly more often."""
+def _widest(strategy: Strategy, trial: Trial) -> Strategy:
+    """Return the strategy with each slot's distribution made as general as the problem allows.
 
-    def failures(tried: Strategy, most: int) -> int:
+    A slot lists its distributions in order of preference. An earlier one is taken if it is refused
+    no more often, and a later one only if it is refused clearly less often.
+    """
+
+    def count_refusals(candidate: Strategy, limit: int) -> int:
+        """Count the refused trials, stopping as soon as there are more than `limit`."""
         count = 0
-        for number in range(_TRIALS):
-            count += bool(trial(_SMALL, tried, np.random.default_rng(number)))
-            if count > most:
+        for seed in range(_TRIALS):
+            if trial(_SMALL, candidate, np.random.default_rng(seed)):
+                count += 1
+            if count > limit:
                 break
         return count
 
-    fewest = failures(styles, _TRIALS)
-    for _ in range(2):  # one slot's change may make room for another's
-        before = styles
-        for slot, style in [(each, way) for each in styles for way in each.styles]:
-            is_wider = slot.styles.index(style) < slot.styles.index(styles[slot])
-            most = fewest if is_wider else fewest - 2
-            tried = styles | {slot: style}
-            if style is not styles[slot] and most >= 0 and (count := failures(tried, most)) <= most:
-                styles, fewest = tried, count
-        if styles is before:
+    fewest = count_refusals(strategy, _TRIALS)
+    for _ in range(2):  # A change to one slot may allow a change to an earlier one.
+        before = strategy
+        for slot in before:
+            options = slot.distributions
+            for distribution in options:
+                is_preferred = options.index(distribution) < options.index(strategy[slot])
+                limit = fewest if is_preferred else fewest - _MIN_REFUSALS_SAVED
+                if distribution is strategy[slot] or limit < 0:
+                    continue
+                candidate = strategy | {slot: distribution}
+                if (count := count_refusals(candidate, limit)) <= limit:
+                    strategy, fewest = candidate, count
+        if strategy is before:
             break
-    return styles
+    return strategy
