@@ -1,6 +1,13 @@
-"""Attack a problem's cases: is there wrong code that they pass, or right code that they fail?
+"""Mutation testing of a problem's cases: do they pass wrong code, or fail right code?
 
-`mutants` makes wrong versions of the reference, and `trials` runs them on the stored cases. Those
-that pass are run on `probes`, inputs made by varying the cases. A probe that a survivor clearly
-fails, and that `fairness` allows, shows a hole. `honest` rewrites the reference as others might.
+- A *mutant* is the reference with one deliberate change (`mutants`). A case that it fails *kills*
+  it. It is a *survivor* if the cases do not kill it.
+- A *probe* is an extra input, made by perturbing a case (`probes`). It is *fair* if all right
+  solutions must agree on it (`fairness`).
+- A *coverage gap* is a fair probe that a survivor clearly fails. The docs call it a hole.
+- An *equivalent variant* is the reference with its arithmetic done in another valid way. It shows
+  whether the tolerance is too tight (`equivalent_variants`).
+
+All of this runs in the judge. `trials` sends the mutants and variants to a child, and `budget`
+limits how many run. Start reading at `surviving_mutants.py`.
 """

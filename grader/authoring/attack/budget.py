@@ -1,4 +1,7 @@
-"""Keep an attack cheap where the reference loops. Steps are counted, as times would not repeat."""
+"""Limit how many cases and mutants an attack runs, which matters if the reference has loops.
+
+Cost is counted in statements executed. Times vary, so they would make the attack unrepeatable.
+"""
 
 import ast
 from collections.abc import Sequence
@@ -7,17 +10,21 @@ from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
 from grader.mutation.rewriting import rewritten
 
-_FOR_CASES = 5000  # statements, for one mutant on one set of cases
-_FOR_MUTANTS = 60_000  # for all of them on the first case
-_LEAST_CASES = 4
-_LEAST_MUTANTS = 60
+# Larger budgets and minimums find more coverage gaps, and make `grade verify` slower. Each is
+# multiplied by the effort.
+_CASES_BUDGET = 5000  # statements, for one mutant on one set of cases
+_MUTANTS_BUDGET = 60_000  # statements, for all the mutants on the first case
+_MIN_CASES = 4  # are run even if they exceed the budget
+_MIN_MUTANTS = 60  # likewise
+# This many items of input cost as much as one statement. A smaller number leaves out more of the
+# large cases.
 _ITEMS_PER_STATEMENT = 50
 
 
 def affordable(
     loaded: LoadedProblem, cases: Sequence[PreparedCase], effort: int
 ) -> dict[PreparedCase, float]:
-    """The cheapest first, each with its cost, for as long as the budget lasts."""
+    """Return the cases that fit the budget, cheapest first, each with its cost in statements."""
     costs = {
         prepared: 1 + statements + prepared.input_size / _ITEMS_PER_STATEMENT
         for prepared, statements in zip(cases, _statements_run(loaded, cases), strict=True)
@@ -26,26 +33,34 @@ def affordable(
     spent = 0.0
     for prepared in sorted(cases, key=costs.__getitem__):
         spent += costs[prepared]
-        if spent <= effort * _FOR_CASES or len(chosen) < effort * _LEAST_CASES:
+        if spent <= effort * _CASES_BUDGET or len(chosen) < effort * _MIN_CASES:
             chosen[prepared] = costs[prepared]
     return chosen
 
 
-def most_mutants(cost_of_first_case: float, effort: int) -> int:
-    return effort * max(_LEAST_MUTANTS, int(_FOR_MUTANTS / cost_of_first_case))
+def max_mutants(cost_of_first_case: float, effort: int) -> int:
+    """Return how many edited mutants to try, given what the first case costs in statements."""
+    return effort * max(_MIN_MUTANTS, int(_MUTANTS_BUDGET / cost_of_first_case))
 
 
 def _statements_run(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[int]:
-    """By the reference on each case, up to the most that a case may print."""
+    """Return roughly how many statements the reference executes on each case.
+
+    It is rewritten to print a dot for each one, so a count is capped by how much a case may print.
+    """
     problem = loaded.problem
-    text = rewritten(problem.reference.text(), _printing_dots)
+    text = rewritten(problem.reference.text(), _print_dots)
     execution = loaded.oracle.program(problem.reference, text).run(loaded.batch(cases))
     if execution.stopped:
         raise problem.reference.error("does not finish", str(execution.stopped))
     return list(map(len, execution.printed))
 
 
-def _printing_dots(node: ast.AST) -> None:
+def _print_dots(node: ast.AST) -> None:
+    """Make a function or loop print a dot for each statement of its body, each time it runs.
+
+    A comprehension prints one dot for each item that it keeps.
+    """
     if isinstance(node, ast.FunctionDef | ast.For | ast.While):
         node.body[:0] = ast.parse(f"print(end='.' * {len(node.body)})").body
     elif isinstance(node, ast.comprehension):

@@ -1,25 +1,31 @@
-"""The reference as other right solutions might have it, and whether the tolerance bears that."""
+"""Test the tolerance on versions of the reference that are right, but round differently.
+
+The rewriting rules here insert calls of the functions in `mutation/inserted.py`.
+"""
 
 import ast
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.authoring.attack.trials import Marks, Trials, margin
+from grader.authoring.attack.trials import Trials, Verdicts, margin
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
 from grader.mutation.rewriting import call, rewritten
 from grader.mutation.scope import called
 
-_SUMS = ("sum", "mean", "var", "std", "norm", "vector_norm", "logsumexp", "prod")
+_REDUCTIONS = ("sum", "mean", "var", "std", "norm", "vector_norm", "logsumexp", "prod")
+# In a call such as `torch.sum(x)`, the operand is the first argument and not the receiver.
 _LIBRARIES = ("torch", "np", "numpy", "torch.linalg", "np.linalg")
 
 
 @dataclass(frozen=True)
 class Variation:
+    """How one equivalent variant of the reference did on the cases."""
+
     name: str
-    tolerance_used: float
-    worst_case: str
+    tolerance_used: float  # its largest error, in tolerances
+    worst_case: str  # the name of the case with that error
 
     @property
     def is_rejected(self) -> bool:
@@ -27,29 +33,33 @@ class Variation:
 
 
 def try_variations(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[Variation]:
-    """Those that apply to this reference."""
-    texts = {name: text for name, text in _variations(loaded, cases) if text}
-    found = Trials(loaded, cases).run(list(texts.values()), _worst)
+    """Run each variant that applies to this reference, and return how each did."""
+    texts = {name: text for name, text in _variant_texts(loaded, cases) if text}
+    found = Trials(loaded, cases).run(list(texts.values()), _worst_error)
     return [Variation(name, *worst) for name, worst in zip(texts, found, strict=True) if worst]
 
 
-def _worst(marks: Marks) -> tuple[float, str] | None:
-    """None where the rewriting broke the code, which says nothing about the tolerance."""
+def _worst_error(verdicts: Verdicts) -> tuple[float, str] | None:
+    """Return the largest error, in tolerances, and the name of its case.
+
+    Return None if the rewriting broke the code, since that says nothing about the tolerance.
+    """
     worst = 0.0, ""
-    for prepared, marked in marks:
-        if marked.outputs is None:
+    for prepared, verdict in verdicts:
+        if verdict.outputs is None:
             return None
-        worst = max(worst, (margin(marked), prepared.case.name))
+        worst = max(worst, (margin(verdict), prepared.case.name))
     return worst
 
 
-def _variations(
+def _variant_texts(
     loaded: LoadedProblem, cases: Sequence[PreparedCase]
 ) -> Iterator[tuple[str, str | None]]:
+    """Yield each variant's name and source. The source is None if the variant does not apply."""
     problem = loaded.problem
     text = problem.reference.text()
-    yield "a constant in float32", rewritten(text, _single_constant)
-    yield "a range divided in float32", rewritten(text, _single_range)
+    yield "a constant in float32", rewritten(text, _constant_in_float32)
+    yield "a range divided in float32", rewritten(text, _range_in_float32)
     yield "sums in another order", rewritten(text, _reversed_sum)
     yield "a reciprocal in place of a division", rewritten(text, _reciprocal)
     answers = cases[0].expectation.align(cases[0].case.expected)
@@ -59,10 +69,15 @@ def _variations(
         yield "worked out in float64", rewritten(text, lambda _: None, "".join(lines))
 
 
-def _single_constant(node: ast.AST) -> ast.AST | None:
-    """As `torch.sqrt(torch.tensor(d))` has it. Only a Python float is rounded."""
+def _is_inexact_in_float32(number: float) -> bool:
+    mantissa, _ = math.frexp(number)
+    return mantissa * 2**24 % 1 > 0  # A float32 has 24 significant bits.
+
+
+def _constant_in_float32(node: ast.AST) -> ast.AST | None:
+    """Round a Python float constant to float32, as `torch.sqrt(torch.tensor(d))` would."""
     match node:
-        case ast.Constant(value=float(number)) if math.frexp(number)[0] * 2**24 % 1 > 0:
+        case ast.Constant(value=float(number)) if _is_inexact_in_float32(number):
             return call("_single_constant", node)
         case ast.Attribute(attr="pi" | "e", ctx=ast.Load()):
             return call("_single_constant", node)
@@ -73,8 +88,8 @@ def _single_constant(node: ast.AST) -> ast.AST | None:
     return None
 
 
-def _single_range(node: ast.AST) -> ast.AST | None:
-    """As `torch.arange(D) / D` has it."""
+def _range_in_float32(node: ast.AST) -> ast.AST | None:
+    """Round a quotient that involves `arange` to float32, as `torch.arange(D) / D` would."""
     match node:
         case ast.BinOp(op=ast.Div()) if any(called(n) == "arange" for n in ast.walk(node)):
             return call("_single_array", node)
@@ -82,11 +97,14 @@ def _single_range(node: ast.AST) -> ast.AST | None:
 
 
 def _reversed_sum(node: ast.AST) -> ast.AST | None:
-    """Every axis is reversed before, and again after, so only the order of the terms changes."""
+    """Make a reduction or a matrix product add up its terms in the opposite order.
+
+    Every axis is reversed before the operation and again after it, so nothing else changes.
+    """
     match node:
         case ast.BinOp(op=ast.MatMult()):
             node.left, node.right = (call("_back_to_front", x) for x in (node.left, node.right))
-        case ast.Call(func=ast.Attribute(attr=name) as method) if name in _SUMS:
+        case ast.Call(func=ast.Attribute(attr=name) as method) if name in _REDUCTIONS:
             if ast.unparse(method.value) not in _LIBRARIES:
                 method.value = call("_back_to_front", method.value)
             elif node.args:
@@ -99,7 +117,10 @@ def _reversed_sum(node: ast.AST) -> ast.AST | None:
 
 
 def _reciprocal(node: ast.AST) -> ast.AST | None:
-    """Adding zeros like the numerator keeps a tensor of integers from giving float32."""
+    """Rewrite `a / b` as `a * (1 / b)`.
+
+    Adding `a * 0` gives `b` the dtype of `a`. Otherwise `1 / b` would be float32 for an int tensor.
+    """
     if not isinstance(node, ast.BinOp) or not isinstance(node.op, ast.Div):
         return None
     divide = ast.parse("lambda a, b: a * (1 / (b + a * 0))", mode="eval").body

@@ -1,4 +1,4 @@
-"""Which inputs the reference answers, and on which of them right solutions must agree."""
+"""Keep only the fair probes: the reference answers them, and right solutions must agree on them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,33 +18,53 @@ from grader.pack.problem import Problem
 from grader.runner.calls import Batch, Returned
 from grader.runner.wire import UNBOUNDED
 
+# The share of the tolerance that the pack's right solutions must stay under. The rest is left for
+# learners' solutions, which round differently. A smaller share fails more problems in `verify`.
 TOLERANCE_SHARE = 0.1
-_AUTO_SHARE = 0.5  # where the margin is built in, and was measured on another processor
-_PROBE_SECONDS = 1.0  # of CPU. A varied count can make the reference run for ever
-_NUDGE = 2  # units in the last place
+# The same for an "auto" tolerance. That has a safety margin built in already, and may have been
+# measured on another processor.
+_AUTO_SHARE = 0.5
+# CPU seconds for the reference on one probe, since a perturbed count can make it loop for ever. A
+# probe that takes longer is dropped.
+_PROBE_SECONDS = 1.0
+# How far to move each float to imitate a rounding error, in machine epsilons. A larger step drops
+# more probes as unstable.
+_NUDGE_EPSILONS = 2
 
 
 def allowed_share(problem: Problem) -> float:
-    """Of the tolerance, that a right solution may use."""
+    """Return the share of the tolerance that the pack's right solutions must stay under."""
     return _AUTO_SHARE if problem.epsilon else TOLERANCE_SHARE
 
 
 def answered(loaded: LoadedProblem, cases: Sequence[Case]) -> list[PreparedCase]:
-    """Those that the reference answers. NaN does not count, nor infinity if no case has it."""
-    has_infinity = any(_holds(np.isinf, prepared) for prepared in loaded.stored)
+    """Return the cases that the reference answers, prepared with its answers.
+
+    A result with NaN is not an answer. Nor is one with infinity, unless a stored case expects that.
+    """
+    has_infinity = any(_expects_any(np.isinf, prepared) for prepared in loaded.stored)
     return [
         prepared
         for prepared in _prepared(loaded, _finished(loaded, cases))
-        if not _holds(np.isnan, prepared) and (has_infinity or not _holds(np.isinf, prepared))
+        if not _expects_any(np.isnan, prepared)
+        and (has_infinity or not _expects_any(np.isinf, prepared))
     ]
 
 
 def undisputed(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[PreparedCase]:
-    """Those that every right solution passes with room, and that no rounding could turn."""
+    """Return the cases on which right solutions must agree.
+
+    Each of the pack's right solutions must pass well within the tolerance, and a rounding error in
+    the input must not move the answer by more than the tolerance.
+    """
     problem = loaded.problem
     for file in (problem.reference, *problem.solutions("accepted")):
-        (found,) = Trials(loaded, cases).run([file.text()], margins)
-        cases = [c for c in cases if found is not None and found.get(c, 0) < allowed_share(problem)]
+        (errors,) = Trials(loaded, cases).run([file.text()], margins)
+        cases = [
+            each
+            for each in cases
+            if errors is not None and errors.get(each, 0) < allowed_share(problem)
+        ]
     for direction in (1, -1):
         near = [_nudged(loaded, prepared.case, direction) for prepared in cases]
         moved = {each.case.name: each.case.expected for each in answered(loaded, near)}
@@ -52,12 +72,13 @@ def undisputed(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[Pre
     return list(cases)
 
 
-def _holds(test: Any, prepared: PreparedCase) -> bool:
+def _expects_any(test: Any, prepared: PreparedCase) -> bool:
+    """Say whether `test`, such as `np.isnan`, holds for any float of the expected result."""
     return any(o.tolerance and test(o.expected).any() for o in prepared.expectation.outputs)
 
 
 def _finished(loaded: LoadedProblem, cases: Sequence[Case]) -> list[Case]:
-    """Those on which the reference returns."""
+    """Return the cases on which the reference returns in time, without raising."""
     problem = loaded.problem
     reference = loaded.oracle.program(problem.reference)
 
@@ -70,19 +91,25 @@ def _finished(loaded: LoadedProblem, cases: Sequence[Case]) -> list[Case]:
 
 
 def _prepared(loaded: LoadedProblem, cases: Sequence[Case]) -> list[PreparedCase]:
-    """Leaves out any whose answer has another type, or fails the problem's own check."""
+    """Prepare the cases, except any whose answer has the wrong type or fails `check`."""
     try:
         return loaded.custom(cases).cases if cases else []
     except PackError:
+        # The error does not say which cases are bad, so find them by bisection.
         half = len(cases) // 2
-        return _prepared(loaded, cases[:half]) + _prepared(loaded, cases[half:]) if half else []
+        if not half:
+            return []
+        return _prepared(loaded, cases[:half]) + _prepared(loaded, cases[half:])
 
 
 def _nudged(loaded: LoadedProblem, case: Case, direction: int) -> Case:
-    """Each float moves by a rounding error, where the rules allow."""
+    """Return the case with its floats moved by a rounding error, where the rules allow that.
+
+    direction: 1 or -1, which move each float in opposite ways.
+    """
     inputs = case.input
     for path, leaf in leaves(plain(inputs)):
         if is_float(leaf):
-            step = direction * _NUDGE * float(np.finfo(np.asarray(leaf).dtype).eps)
+            step = direction * _NUDGE_EPSILONS * float(np.finfo(np.asarray(leaf).dtype).eps)
             inputs = allowed(loaded, replaced(plain(inputs), path, nudged(leaf, step))) or inputs
     return replace(case, input=inputs, expected=None)

@@ -1,4 +1,4 @@
-"""Wrong versions of a reference: constant answers, ignored arguments, and the table's slips."""
+"""Make the mutants of a reference: constant answers, ignored arguments and small edits."""
 
 import ast
 import math
@@ -17,26 +17,44 @@ from grader.mutation.table import Mutant, mutants
 from grader.pack.problem import Problem
 
 _AUTOGRAD = re.compile(r"\.backward\(|\bautograd\b|\bfunc\b")
+_MAX_CONSTANT = 1e300  # A constant answer must be smaller, which also rules out NaN and infinity.
 
 
-def mutants_of(problem: Problem, cases: Sequence[PreparedCase], most: int) -> list[Mutant]:
-    """The likeliest first. Any of them may mean the same as the reference."""
+def mutants_of(problem: Problem, cases: Sequence[PreparedCase], max_edits: int) -> list[Mutant]:
+    """Return the reference's mutants, the likeliest first. Some may be equivalent to it.
+
+    cases: supply typical values for the constants.
+    max_edits: how many to take from `mutation/table.py`. The other kinds are not limited.
+    """
     text = problem.reference.text()
-    rules = list(_ignored_keys(usual := _usual_values(cases)))
+    usual = _usual_values(cases)
+    rules = list(_ignored_keys(usual))
     for function in Source(text).functions():
         rules += _constant_answers(function, _first_number(cases[0]))
         rules += _ignored_arguments(function, usual)
-    blunt = {new: said for said, rule in reversed(rules) if (new := rewritten(text, rule))}
+    # Going backwards keeps the earlier description where two rules give the same text.
+    descriptions: dict[str, str] = {}
+    for description, rule in reversed(rules):
+        if mutated := rewritten(text, rule):
+            descriptions[mutated] = description
+    crude = [Mutant(mutated, descriptions[mutated]) for mutated in reversed(descriptions)]
+    # An edit such as adding `.detach()` changes nothing unless gradients are taken.
     may_differentiate = problem.call or problem.driver.exists() or _AUTOGRAD.search(text)
-    slips = (each for each in mutants(text) if may_differentiate or each.family != "gradient-flow")
-    return [*(Mutant(*each) for each in reversed(blunt.items())), *islice(slips, most)]
+    edits = (each for each in mutants(text) if may_differentiate or each.family != "gradient-flow")
+    return [*crude, *islice(edits, max_edits)]
 
 
 def _constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tuple[str, Rule]]:
+    """Yield described rules that fill the result, or one item of it, with a constant.
+
+    number: a constant to try for the whole result, besides 0 and 1.
+    """
     returns = [node for node in ast.walk(function) if isinstance(node, ast.Return) and node.value]
     lines = {node.lineno for node in returns}
 
     def wrapping(name: str, *settings: Any) -> Rule:
+        """Return a rule that turns `return x` into `return name(*settings, x)`."""
+
         def rule(node: ast.AST) -> ast.AST | None:
             if isinstance(node, ast.Return) and node.value and node.lineno in lines:
                 return ast.Return(call(name, *map(ast.Constant, settings), node.value))
@@ -44,7 +62,7 @@ def _constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tupl
 
         return rule
 
-    keys: Sequence[Any] = []
+    keys: Sequence[Any] = []  # of the returned tuple or dict
     match returns:
         case [*_, ast.Return(value=ast.Tuple(elts=items))]:
             keys = range(len(items))
@@ -53,13 +71,15 @@ def _constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tupl
     for filler in dict.fromkeys((0, 1, number)):
         yield f"{function.name} returns {filler:g} throughout", wrapping("_filled_with", filler)
     for key in keys:
-        said = f"{function.name} returns zeros for its item {key!r}"
-        yield said, wrapping("_item_filled_with", 0, key)
+        description = f"{function.name} returns zeros for its item {key!r}"
+        yield description, wrapping("_item_filled_with", 0, key)
 
 
 def _ignored_arguments(
     function: ast.FunctionDef, usual: dict[str, Any]
 ) -> Iterator[tuple[str, Rule]]:
+    """Yield described rules that set an argument to 0, 1, its default or its usual value."""
+
     def beginning_with(statement: str) -> Rule:
         def rule(node: ast.AST) -> None:
             if isinstance(node, ast.FunctionDef) and node.lineno == function.lineno:
@@ -74,16 +94,18 @@ def _ignored_arguments(
     for argument in (*positional, *given.kwonlyargs):
         if (name := argument.arg) in ("self", "cls", "ctx"):
             continue
+        # Each key describes a value, and maps to the expression for it.
         values = {str(number): f"_filled_with({number}, {name})" for number in (0, 1)}
         fixed = [ast.unparse(defaults[argument])] if argument in defaults else []
         fixed += [repr(usual[name])] if name in usual else []
-        for said, value in (values | {each: each for each in fixed}).items():
+        values |= {each: each for each in fixed}
+        for shown, value in values.items():
             rule = beginning_with(f"{name} = {value}")
-            yield f"{function.name} takes `{name}` to be {said}, whatever it is given", rule
+            yield f"{function.name} takes `{name}` to be {shown}, whatever it is given", rule
 
 
 def _ignored_keys(usual: dict[str, Any]) -> Iterator[tuple[str, Rule]]:
-    """For settings that come in a dict."""
+    """Yield described rules that replace `d[key]` and `d.get(key)` with the key's usual value."""
 
     def fixing(key: str) -> Rule:
         def rule(node: ast.AST) -> ast.AST | None:
@@ -101,7 +123,7 @@ def _ignored_keys(usual: dict[str, Any]) -> Iterator[tuple[str, Rule]]:
 
 
 def _usual_values(cases: Sequence[PreparedCase]) -> dict[str, Any]:
-    """The commonest value of each scalar that has a name."""
+    """Return the commonest value in the cases of each scalar argument or dict entry, by name."""
     seen: dict[str, Counter[Any]] = defaultdict(Counter)
     for prepared in cases:
         for path, value in leaves(prepared.case.input):
@@ -113,5 +135,8 @@ def _usual_values(cases: Sequence[PreparedCase]) -> dict[str, Any]:
 
 
 def _first_number(prepared: PreparedCase) -> float:
+    """Return the first finite number in the case's expected result, or 0 if there is none."""
     numbers = (number for each in prepared.expectation.outputs for number in each.expected.flat)
-    return next((float(n) for n in numbers if not isinstance(n, str) and abs(n) < 1e300), 0.0)
+    return next(
+        (float(n) for n in numbers if not isinstance(n, str) and abs(n) < _MAX_CONSTANT), 0.0
+    )

@@ -1,11 +1,11 @@
-"""Find wrong versions of the reference that the cases pass, and the inputs that would fail them."""
+"""Find wrong mutants that a problem's cases pass, and the inputs that would kill them."""
 
 import hashlib
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from grader.authoring.attack.budget import affordable, most_mutants
+from grader.authoring.attack.budget import affordable, max_mutants
 from grader.authoring.attack.fairness import answered, undisputed
 from grader.authoring.attack.mutants import mutants_of
 from grader.authoring.attack.probes import probes
@@ -20,19 +20,27 @@ from grader.mutation.table import Mutant
 from grader.pack.cases import Case, read_entries
 from grader.pack.problem import EXAMPLES, Problem
 
-CLEAR_MARGIN = 100  # tolerances
+# A survivor must miss a probe by this many tolerances to count as wrong. A smaller margin would
+# blame mutants that only round differently. A larger one would overlook small real errors.
+CLEAR_MARGIN = 100
+# How many seeds' fresh cases the survivors are run on. More seeds take longer, and expose more
+# mutants that the fresh cases kill only by luck.
 SEEDS_ATTACKED = 3
-_MOST_NAMED = 3  # mutants, of one hole
-_LARGEST_FRESH = 400  # items, of a fresh case that serves as a probe
+_MAX_MUTANTS_NAMED = 3  # in the message about one gap
+# A fresh case of up to this many items also serves as a probe. Larger ones are too long to print.
+_MAX_FRESH_ITEMS = 400
 
 
 @dataclass(frozen=True)
 class CoverageGap:
-    case: Case  # with its answer, and fit to be stored
-    mutants: list[str]  # that pass the cases and fail this one
+    """An input that the cases lack, and the wrong mutants that it would kill."""
+
+    case: Case  # includes the expected result, so it can be stored as it is
+    mutants: list[str]  # descriptions of the mutants that pass the other cases and fail this one
 
     def as_fault(self, problem: Problem) -> PackError:
-        named = self.mutants[:_MOST_NAMED]
+        """Return the error for the author, with the case ready to paste into `cases.json`."""
+        named = self.mutants[:_MAX_MUTANTS_NAMED]
         more = [f"and {left} more"] if (left := len(self.mutants) - len(named)) else []
         advice = 'Add this to "cases", or rule it out with validate() or unfairness() in rules.py:'
         lines = [*named, *more, advice, layout(entry_for(self.case))]
@@ -43,40 +51,57 @@ class CoverageGap:
 
 @dataclass
 class Attack:
+    """The result of an attack on one problem's cases.
+
+    mutants, killed, probes: how many mutants were made, how many the cases killed, and how many
+        probes were tried.
+    holes: the coverage gaps.
+    alike: descriptions of the survivors that no fair probe tells apart from the reference.
+    """
+
     mutants: int = 0
     killed: int = 0
     probes: int = 0
     holes: list[CoverageGap] = field(default_factory=list)
-    alike: list[str] = field(default_factory=list)  # that no fair probe tells from the reference
+    alike: list[str] = field(default_factory=list)
 
 
 def attack(suites: Sequence[Suite], progress: Callable[[str], None], effort: int = 1) -> Attack:
-    """suites: all of a problem's cases, for each of some seeds. effort: multiplies the budgets."""
+    """Run the reference's mutants on the cases, and find inputs that kill the survivors.
+
+    suites: all of the problem's cases, once for each of a few seeds.
+    progress: is told of each step.
+    effort: multiplies the budgets.
+    """
     loaded = suites[0].loaded
     quick = affordable(loaded, loaded.stored, effort)
-    # An example is ordinary, and so fails more mutants than the very smallest case does.
+    # Start with an example. Its values are ordinary, so it kills more than the smallest case does.
     first = next((each for each in quick if each.case.group == EXAMPLES), next(iter(quick)))
-    mutants = mutants_of(loaded.problem, loaded.stored, most_mutants(quick[first], effort))
+    mutants = mutants_of(loaded.problem, loaded.stored, max_mutants(quick[first], effort))
     progress(f"{len(mutants)} mutants")
-    survivors = _passing(loaded, sorted(quick, key=lambda each: each is not first), mutants)
+    in_order = [first, *(each for each in quick if each is not first)]
+    survivors = _passing(loaded, in_order, mutants)
     if not survivors:
         return Attack(len(mutants), len(mutants))
 
     progress(f"{len(survivors)} mutants that pass the stored cases")
     fresh = [_smallest_first([each for each in suite.cases if each.fresh]) for suite in suites]
     tried = _probes(loaded, fresh[0], effort)
-    told = _told_apart(loaded, tried, survivors)
-    suspects = _passing(loaded, [each for each in loaded.stored if each not in quick], list(told))
-    # One that the fresh cases fail on only some seeds would pass in some class.
-    lucky = {mutant for cases in fresh for mutant in _passing(loaded, cases, suspects)}
-    holes = _fewest_holes({m: cases for m, cases in told.items() if m in lucky})
-    alike = [mutant.description for mutant in survivors if mutant not in told]
-    return Attack(len(mutants), len(mutants) - len(alike) - len(lucky), len(tried), holes, alike)
+    killers = _killing_probes(loaded, tried, survivors)
+    # Only the mutants that a probe has shown to be wrong are worth running on the costly cases.
+    costly = [each for each in loaded.stored if each not in quick]
+    suspects = _passing(loaded, costly, list(killers))
+    # To pass on one seed is enough, since some class could be graded with such a seed.
+    uncaught = {mutant for cases in fresh for mutant in _passing(loaded, cases, suspects)}
+    gaps = _fewest_gaps({mutant: cases for mutant, cases in killers.items() if mutant in uncaught})
+    alike = [mutant.description for mutant in survivors if mutant not in killers]
+    killed = len(mutants) - len(alike) - len(uncaught)
+    return Attack(len(mutants), killed, len(tried), gaps, alike)
 
 
-def store_killing_cases(problem: Problem, holes: Sequence[CoverageGap]) -> None:
-    """Store their cases as if added by hand, each where `grade cases` would put it."""
-    entries = [*read_entries(problem), *(entry_for(hole.case) for hole in holes)]
+def store_killing_cases(problem: Problem, gaps: Sequence[CoverageGap]) -> None:
+    """Add the gaps' cases to `cases.json`, as if by hand, in the order that `grade cases` keeps."""
+    entries = [*read_entries(problem), *(entry_for(gap.case) for gap in gaps)]
     entries.sort(key=lambda entry: list(problem.groups).index(entry["group"]))
     write_atomically(problem.cases.path, f"{layout({'format': 1, 'cases': entries})}\n".encode())
 
@@ -88,6 +113,7 @@ def _smallest_first(cases: Sequence[PreparedCase]) -> list[PreparedCase]:
 def _passing(
     loaded: LoadedProblem, cases: Sequence[PreparedCase], mutants: Sequence[Mutant]
 ) -> list[Mutant]:
+    """Return the mutants that pass all of these cases."""
     passed = Trials(loaded, cases).run([mutant.text for mutant in mutants], passes)
     return [mutant for mutant, has_passed in zip(mutants, passed, strict=True) if has_passed]
 
@@ -95,47 +121,57 @@ def _passing(
 def _probes(
     loaded: LoadedProblem, fresh: Sequence[PreparedCase], effort: int
 ) -> list[PreparedCase]:
-    """Cases that closed a hole have no offspring, so that closing one cannot open another."""
-    own = [
+    """Return extra cases: the small fresh ones, and perturbations of those and the stored ones.
+
+    Cases added by `verify --add` are not perturbed, so a second run finds nothing new.
+    """
+    stored = [
         each.case.input for each in loaded.stored if not each.case.name.startswith(FOUND_BY_ATTACK)
     ]
-    small = [each.case.input for each in fresh if each.input_size <= _LARGEST_FRESH]
-    inputs = [*probes(loaded, [*own, *small] or [loaded.stored[0].case.input], effort), *small]
-    group = _group_for_keeping(loaded.problem)
-    cases = [Case(name, group, each) for name, each in {_name(i): i for i in inputs}.items()]
+    small = [each.case.input for each in fresh if each.input_size <= _MAX_FRESH_ITEMS]
+    originals = [*stored, *small] or [loaded.stored[0].case.input]
+    inputs = [*probes(loaded, originals, effort), *small]
+    group = _group_for_probes(loaded.problem)
+    distinct = {_probe_name(each): each for each in inputs}
+    cases = [Case(name, group, each) for name, each in distinct.items()]
     return list(affordable(loaded, answered(loaded, cases), effort))
 
 
-def _name(inputs: dict[str, Value]) -> str:
+def _probe_name(inputs: dict[str, Value]) -> str:
+    """Return a name that depends only on the input."""
     return FOUND_BY_ATTACK + hashlib.sha256(json.dumps(to_json(inputs)).encode()).hexdigest()[:6]
 
 
-def _told_apart(
+def _killing_probes(
     loaded: LoadedProblem, cases: Sequence[PreparedCase], mutants: Sequence[Mutant]
 ) -> dict[Mutant, list[PreparedCase]]:
+    """Return the fair cases that each mutant clearly fails. Mutants with none are left out."""
     results = Trials(loaded, cases).run([mutant.text for mutant in mutants], margins)
     failed = {
         mutant: {case for case, margin in (found or {}).items() if margin >= CLEAR_MARGIN}
         for mutant, found in zip(mutants, results, strict=True)
     }
     fair = undisputed(loaded, [c for c in cases if any(c in each for each in failed.values())])
-    told = {mutant: [case for case in fair if case in each] for mutant, each in failed.items()}
-    return {mutant: telling for mutant, telling in told.items() if telling}
+    killers = {mutant: [case for case in fair if case in each] for mutant, each in failed.items()}
+    return {mutant: each for mutant, each in killers.items() if each}
 
 
-def _fewest_holes(told: dict[Mutant, list[PreparedCase]]) -> list[CoverageGap]:
-    """Each takes the input that fails the most mutants still left, and the smallest such."""
-    holes = []
-    while told:
-        cases = _smallest_first(list(dict.fromkeys(c for each in told.values() for c in each)))
-        best = max(cases, key=lambda case: sum(case in each for each in told.values()))
-        failing = [mutant.description for mutant, each in told.items() if best in each]
-        told = {mutant: each for mutant, each in told.items() if best not in each}
-        holes.append(CoverageGap(best.case, failing))
-    return holes
+def _fewest_gaps(killers: dict[Mutant, list[PreparedCase]]) -> list[CoverageGap]:
+    """Choose a few probes that together kill all of these mutants.
+
+    The choice is greedy: each probe kills the most mutants that are left, and is the smallest such.
+    """
+    gaps = []
+    while killers:
+        cases = _smallest_first(list(dict.fromkeys(c for each in killers.values() for c in each)))
+        best = max(cases, key=lambda case: sum(case in each for each in killers.values()))
+        failing = [mutant.description for mutant, each in killers.items() if best in each]
+        killers = {mutant: each for mutant, each in killers.items() if best not in each}
+        gaps.append(CoverageGap(best.case, failing))
+    return gaps
 
 
-def _group_for_keeping(problem: Problem) -> str:
-    """A hidden one if there is any, since a varied input tests no one idea."""
+def _group_for_probes(problem: Problem) -> str:
+    """Return the group to store a probe in: a hidden one if possible, as it tests no one idea."""
     groups = sorted(problem.groups.values(), key=lambda g: (not g.hidden, g.name == EXAMPLES))
     return groups[0].name

@@ -1,4 +1,4 @@
-"""Run many versions of a reference in one child, and go on when one loops, crashes or hogs."""
+"""Run many versions of a reference in one child, replacing it if one crashes or hits a limit."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -16,39 +16,48 @@ from grader.runner.errors import Stopped
 from grader.runner.wire import Frame
 
 T = TypeVar("T")
-Marks = Iterator[tuple[PreparedCase, CaseVerdict]]
+Verdicts = Iterator[tuple[PreparedCase, CaseVerdict]]
 
-_FIRST_STAGES = (1, 6, 24)  # cases. Most mutants fail the first, and are sent no others
-_LATER_STAGES = 64
-_LEAST_SECONDS = 0.05  # of CPU for a stage, and this many times the reference's on top:
+# The number of cases in each stage. Most mutants fail the first case, so the early stages are
+# small. Larger stages run more cases needlessly, and smaller ones need more round trips.
+_FIRST_STAGE_SIZES = (1, 6, 24)
+_LATER_STAGE_SIZE = 64
+# A stage's CPU limit is the base plus a multiple of the reference's time. A tighter limit stops
+# mutants that are only slow. A looser one wastes time on those that loop for ever.
+_BASE_SECONDS = 0.05
 _TIMES_THE_REFERENCE = 10
 
 
 @dataclass
 class _Stage:
+    """Cases that are sent to the child together."""
+
     cases: Sequence[PreparedCase]
     batch: Batch
-    replies: Sequence[Frame] = ()  # the reference's, which need no marking
-    seconds: float = 0.0
+    replies: Sequence[Frame] = ()  # the reference's
+    seconds: float = 0.0  # the CPU limit
 
 
 class Trials:
-    """The cases are run in the order given."""
+    """Runs versions of the reference on a fixed list of cases, in the order given."""
 
     def __init__(self, loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> None:
         self._loaded = loaded
-        self._series = object()
+        self._series = object()  # Runs that pass the same `series` reuse one child.
         self._stages: list[_Stage] = []
-        lengths = iter(_FIRST_STAGES)
+        lengths = iter(_FIRST_STAGE_SIZES)
         while cases:
-            length = next(lengths, _LATER_STAGES)
+            length = next(lengths, _LATER_STAGE_SIZE)
             self._stages.append(_Stage(cases[:length], loaded.batch(cases[:length])))
             cases = cases[length:]
 
-    def run(self, texts: Sequence[str], read: Callable[[Marks], T]) -> list[T | None]:
-        """What `read` makes of each text's marks, or None if the text could not go on.
+    def run(self, texts: Sequence[str], summarise: Callable[[Verdicts], T]) -> list[T | None]:
+        """Return a summary for each version, or None if it did not load, crashed or hit a limit.
 
-        Replies that are the reference's own get no mark. Cases run only as `read` asks for more.
+        texts: the source of each version.
+        summarise: reads one version's verdicts, such as `passes` or `margins`. A case on which the
+            reply is identical to the reference's has no verdict. Stages run only as it reads on, so
+            it saves time by stopping early.
         """
         results: list[T | None] = []
         is_warm = False
@@ -58,7 +67,7 @@ class Trials:
             program = self._loaded.oracle.program(self._loaded.problem.reference, text)
             try:
                 with np.errstate(all="ignore"):
-                    results.append(read(self._marks(program)))
+                    results.append(summarise(self._verdicts(program)))
                 is_warm = True
             except (Stopped, PackError):
                 results.append(None)
@@ -66,9 +75,10 @@ class Trials:
         return results
 
     def _warm_up(self) -> None:
-        """Run the reference in a new child, whose slow first calls must not count against a mutant.
+        """Run the reference first, so that a new child's slow first calls are not a mutant's.
 
-        The first time, this also records the reference's replies and times, for every stage.
+        The first time, this runs every stage, and records the reference's replies and times. After
+        that it runs only the first stage.
         """
         file = self._loaded.problem.reference
         reference = self._loaded.oracle.program(file)
@@ -79,28 +89,31 @@ class Trials:
             if execution.stopped:
                 raise file.error("does not finish", str(execution.stopped))
             stage.replies = execution.replies
-            stage.seconds = _LEAST_SECONDS + _TIMES_THE_REFERENCE * execution.cpu_seconds
+            stage.seconds = _BASE_SECONDS + _TIMES_THE_REFERENCE * execution.cpu_seconds
 
-    def _marks(self, program: PackProgram) -> Marks:
+    def _verdicts(self, program: PackProgram) -> Verdicts:
+        """Yield a verdict for each case on which the program's reply is not the reference's."""
         for stage in self._stages:
             execution = program.run(stage.batch, cpu_seconds=stage.seconds, series=self._series)
             if execution.stopped:
                 raise execution.stopped
             rows = zip(stage.cases, execution.replies, stage.replies, strict=True)
-            for prepared, reply, right in rows:
-                if reply != right:
+            for prepared, reply, reference_reply in rows:
+                if reply != reference_reply:
                     yield prepared, prepared.mark_reply(reply)
 
 
-def passes(marks: Marks) -> bool:
-    return not any(marked.failed for _, marked in marks)
+def passes(verdicts: Verdicts) -> bool:
+    """Say whether no case fails, stopping at the first that does."""
+    return not any(verdict.failed for _, verdict in verdicts)
 
 
-def margin(marked: CaseVerdict) -> float:
-    """In tolerances. A failure within the tolerance is one of another check, and is outright."""
-    error = marked.error or 0.0
-    return math.inf if marked.failed and error <= 1 else error
+def margin(verdict: CaseVerdict) -> float:
+    """Return a case's error in tolerances, or infinity if it fails for some other reason."""
+    error = verdict.error or 0.0
+    return math.inf if verdict.failed and error <= 1 else error
 
 
-def margins(marks: Marks) -> dict[PreparedCase, float]:
-    return {prepared: margin(marked) for prepared, marked in marks}
+def margins(verdicts: Verdicts) -> dict[PreparedCase, float]:
+    """Return the `margin` of each case that has a verdict."""
+    return {prepared: margin(verdict) for prepared, verdict in verdicts}
