@@ -10,38 +10,53 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring.from_file.annotations import (
-    FORMS,
-    Reader,
+    TYPE_ADVICE,
+    AnnotationReader,
+    TomlType,
     Unreadable,
-    Written,
     last_name,
     or_none,
 )
 from grader.model.submission import CODE_BYTES
 
-Declared = dict[str, Any]  # an argument, as problem.toml has it
+DeclaredArgument = dict[str, Any]  # an entry of `arguments` in problem.toml
 Definition = ast.FunctionDef | ast.ClassDef
 
 
 @dataclass
 class Signature:
+    """What an author's file says about its answer.
+
+    text: the whole file.
+    functions: the answer itself or, for a module, its `__init__` (if it has one) and `forward`.
+    docstring: the text that opens the statement.
+    arguments, result: those of the function, or of `forward`.
+    module: the table `[class]` of problem.toml, or None for a function.
+    choices: the possible values of each argument that has only a few, by its name.
+    needs: the top-level statements that the annotations and defaults refer to.
+    """
+
     text: str
     answer: Definition
-    functions: list[ast.FunctionDef]  # the answer, or its `__init__` and `forward`
+    functions: list[ast.FunctionDef]
     docstring: str
-    arguments: list[Declared] = field(default_factory=list)
-    result: Written = None
-    module: dict[str, Any] | None = None  # the table [class]
-    choices: dict[str, list[Any]] = field(default_factory=dict)  # by argument
-    needs: list[ast.stmt] = field(default_factory=list)  # the statements that it refers to
+    arguments: list[DeclaredArgument] = field(default_factory=list)
+    result: TomlType = None
+    module: dict[str, Any] | None = None
+    choices: dict[str, list[Any]] = field(default_factory=dict)
+    needs: list[ast.stmt] = field(default_factory=list)
 
     @property
-    def inputs(self) -> list[Declared]:
+    def inputs(self) -> list[DeclaredArgument]:
+        """Return all the arguments: the constructor's, if any, and then the call's."""
         return [*(self.module or {}).get("arguments", ()), *self.arguments]
 
 
 def decoded(path: Path) -> str:
-    """As Python reads it, or as UTF-16 where a Windows shell has saved it so."""
+    """Return a file's text, decoded as Python would, or as UTF-16 if a Windows shell saved it so.
+
+    Raises `Unreadable` if it is too large, a notebook, or not text.
+    """
     with path.open("rb") as file:
         data = file.read(CODE_BYTES + 1)
     if len(data) > CODE_BYTES:
@@ -49,29 +64,35 @@ def decoded(path: Path) -> str:
     if path.suffix == ".ipynb":
         raise Unreadable("is a notebook. Put the function in a .py file")
     try:
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return decode_source(data.decode("utf-16").encode() if is_wide else data)
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return decode_source(data.decode("utf-16").encode() if is_utf16 else data)
     except (SyntaxError, UnicodeError):
         raise Unreadable("is not UTF-8 text") from None
 
 
 def read_signature(text: str, slug: str, any_float: str = "float64") -> Signature:
-    """Of what is named like the slug or, failing that, of the only one that no other uses."""
+    """Find the answer in a file's text, and return its signature. Raises `Unreadable`.
+
+    any_float: the dtype that jaxtyping's `Float` should mean.
+    """
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError, RecursionError) as error:
         raise Unreadable(f"is not Python: {getattr(error, 'msg', error)}", error) from None
-    answer = _chosen(tree, slug)
+    answer = _find_answer(tree, slug)
     functions = [answer] if isinstance(answer, ast.FunctionDef) else _methods(answer)
     called = functions[-1]
     texts = (_docstring(each, text) for each in dict.fromkeys((answer, *functions)))
     if not (docstring := "\n\n".join(filter(None, texts)) or _docstring(tree, text)):
         raise Unreadable(f"{answer.name} needs a docstring, to be the statement", answer)
-    reader, signature = Reader(tree, any_float), Signature(text, answer, functions, docstring)
+    reader, signature = (
+        AnnotationReader(tree, any_float),
+        Signature(text, answer, functions, docstring),
+    )
     if isinstance(answer, ast.ClassDef):
-        built = [a for each in functions[:-1] for a in _arguments(each, reader, signature)]
-        signature.module = {"arguments": built}
-        reader.sizes |= {each["name"] for each in built if each["type"] == "int"}
+        constructor = [a for each in functions[:-1] for a in _arguments(each, reader, signature)]
+        signature.module = {"arguments": constructor}
+        reader.sizes |= {each["name"] for each in constructor if each["type"] == "int"}
     signature.arguments = list(_arguments(called, reader, signature))
     if not signature.arguments:
         raise Unreadable(f"{called.name} takes no arguments, so no cases can be drawn", called)
@@ -82,11 +103,13 @@ def read_signature(text: str, slug: str, any_float: str = "float64") -> Signatur
     return signature
 
 
-def _chosen(tree: ast.Module, slug: str) -> Definition:
+def _find_answer(tree: ast.Module, slug: str) -> Definition:
+    """Return the definition named like the slug or, failing that, the only one no other uses."""
     found: dict[str, Definition] = {
         each.name: each
         for each in tree.body
-        if isinstance(each, ast.FunctionDef) or (isinstance(each, ast.ClassDef) and _runs(each))
+        if isinstance(each, ast.FunctionDef)
+        or (isinstance(each, ast.ClassDef) and _has_forward(each))
     }
     for name, each in found.items():
         if name.lower().replace("_", "") == slug.replace("-", "") and not name.startswith("_"):
@@ -108,7 +131,11 @@ def _chosen(tree: ast.Module, slug: str) -> Definition:
 
 
 def _docstring(node: Definition | ast.Module, text: str) -> str | None:
-    r"""LaTeX is read as it was written, though without an `r` Python makes a tab of `\t`."""
+    r"""Return a node's docstring, with any LaTeX as it was written.
+
+    Without an `r` prefix, Python would turn the `\t` of `$\theta$` into a tab. So a docstring that
+    has a `$` and no doubled backslash is taken from the source.
+    """
     if not (read := ast.get_docstring(node)):
         return None
     written = ast.get_source_segment(text, node.body[0]) or ""
@@ -116,11 +143,12 @@ def _docstring(node: Definition | ast.Module, text: str) -> str | None:
     return inspect.cleandoc(written[3:-3]) if is_mangled else read
 
 
-def _runs(node: ast.ClassDef) -> bool:
+def _has_forward(node: ast.ClassDef) -> bool:
     return any(isinstance(each, ast.FunctionDef) and each.name == "forward" for each in node.body)
 
 
 def _methods(node: ast.ClassDef) -> list[ast.FunctionDef]:
+    """Return a module's `__init__`, if it has one, and its `forward`."""
     if [last_name(base) for base in node.bases] != ["Module"]:
         cause = f"{node.name} must derive from nn.Module itself. Other classes need a driver.py"
         raise Unreadable(cause, node)
@@ -129,10 +157,13 @@ def _methods(node: ast.ClassDef) -> list[ast.FunctionDef]:
 
 
 def _arguments(
-    function: ast.FunctionDef, reader: Reader, signature: Signature
-) -> Iterator[Declared]:
-    """Notes their choices in the signature."""
-    for argument, default, is_keyword in [*_parameters(function)][function != signature.answer :]:
+    function: ast.FunctionDef, reader: AnnotationReader, signature: Signature
+) -> Iterator[DeclaredArgument]:
+    """Yield a function's arguments as problem.toml declares them. Fills in `signature.choices`."""
+    parameters = list(_parameters(function))
+    if function is not signature.answer:
+        parameters = parameters[1:]  # A method's first parameter is `self`.
+    for argument, default, is_keyword in parameters:
         name, annotation = argument.arg, argument.annotation
         value = reader.value_of(default) if default else None
         if annotation:
@@ -140,14 +171,14 @@ def _arguments(
         elif isinstance(value, int | float | str):
             declared = {"name": name, "type": type(value).__name__}
         else:
-            raise Unreadable(f"{name} has no annotation. {FORMS}", argument)
+            raise Unreadable(f"{name} has no annotation. {TYPE_ADVICE}", argument)
         if default and value is None:
             declared |= {"type": or_none(declared["type"]), "default": "None"}
         elif default:
             declared["default"] = value
         choices = reader.choices_of(annotation) if annotation else []
         if not choices and str(declared["type"]).startswith("str"):
-            compared = list(_compared(signature.answer, name))
+            compared = list(_compared_strings(signature.answer, name))
             choices = [*compared, value] if compared else []
         if choices := [each for each in dict.fromkeys(choices) if each is not None]:
             signature.choices[name] = choices
@@ -155,6 +186,7 @@ def _arguments(
 
 
 def _parameters(function: ast.FunctionDef) -> Iterator[tuple[ast.arg, ast.expr | None, bool]]:
+    """Yield each parameter, its default if it has one, and whether it is keyword-only."""
     given = function.args
     if rest := given.vararg or given.kwarg:
         raise Unreadable(f"a problem names each argument, so it cannot take *{rest.arg}", rest)
@@ -164,8 +196,8 @@ def _parameters(function: ast.FunctionDef) -> Iterator[tuple[ast.arg, ast.expr |
     yield from ((*pair, True) for pair in zip(given.kwonlyargs, given.kw_defaults, strict=True))
 
 
-def _compared(answer: Definition, name: str) -> Iterator[str]:
-    """The strings that an argument is compared with, matched against or looked up among."""
+def _compared_strings(answer: Definition, name: str) -> Iterator[str]:
+    """Yield the strings that an argument is compared with, matched against or looked up among."""
     for node in ast.walk(answer):
         parts: list[Any] = []
         match node:
