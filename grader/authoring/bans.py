@@ -1,4 +1,4 @@
-"""Prove that each name that a problem forbids exists, and that a call of it is caught."""
+"""Check that each name that a problem forbids exists, and that a call of it is caught."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,8 @@ from grader.pack.problem import Limits, PackFile
 from grader.runner.calls import Raised
 from grader.runner.errors import Stopped
 
-# A guard objects before the function sees its arguments, so a call needs none.
+# A program that calls a forbidden name, and returns the reason if the call is not caught. A guard
+# raises before the function sees its arguments, so the call needs none.
 _OFFENDER = """
 import pkgutil
 
@@ -35,7 +36,10 @@ def offend(name):
 
 
 def faults(loaded: LoadedProblem) -> Iterator[PackError]:
-    """Loops need no proof for each problem, since no name can be wrong."""
+    """Yield a fault for each name in `forbid.calls` whose ban would not work.
+
+    A ban on loops is not checked, since it has no name that an author could get wrong.
+    """
     problem = loaded.problem
     for name in problem.forbid.calls:
         if cause := _why_it_passes(loaded, name):
@@ -43,6 +47,7 @@ def faults(loaded: LoadedProblem) -> Iterator[PackError]:
 
 
 def _why_it_passes(loaded: LoadedProblem, name: str) -> str | None:
+    """Call the forbidden name in a child. Return why that was not caught, or None if it was."""
     setup = Setup(["offend"], Limits(), forbid=Forbid((name,)))
     file = PackFile(loaded.problem.root, "offender.py")
     try:

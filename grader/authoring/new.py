@@ -1,4 +1,4 @@
-"""Scaffold a small working problem."""
+"""Create a small working problem from `template/`, for `grade new`."""
 
 import keyword
 import re
@@ -11,20 +11,26 @@ _TEMPLATE = Path(__file__).with_name("template")
 
 
 def refuse_existing(root: Path, slug: str) -> None:
+    """Raise `FileExistsError` if the pack at `root` has any folder for this slug."""
     for folder in FOLDERS:
         if (root / folder / slug).exists():
             raise FileExistsError(f"{root / folder / slug} exists already, and was left as it is.")
 
 
 def title_of(slug: str) -> str:
+    """Return a title for a slug: "Layer Norm" for "layer-norm"."""
     return slug.replace("-", " ").title()
 
 
 def scaffold(root: Path, slug: str) -> list[Path]:
-    """Write the files, and give their paths. Raises FileExistsError before it writes any."""
+    """Write a new problem into the pack at `root`, and return the paths of its files.
+
+    Raises `FileExistsError`, before it writes anything, if the problem exists.
+    """
     refuse_existing(root, slug)
     function = slug.replace("-", "_")
-    function += "_" * keyword.iskeyword(function)
+    if keyword.iskeyword(function):
+        function += "_"
     written = []
     for folder in FOLDERS:
         for template in sorted((_TEMPLATE / folder).rglob("*")):

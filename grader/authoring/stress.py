@@ -15,14 +15,18 @@ from grader.model.values import size
 from grader.pack.cases import Case
 from grader.pack.problem import EXAMPLES, Problem
 
+# How many seeds to try once a failure is found, counting the seed that found it. More may find a
+# smaller case, and take longer.
 _ROUNDS_FOR_SMALLER = 20
 
 
 @dataclass
 class StressResult:
-    tried: int = 0
-    case: Case | None = None  # the smallest disagreement
-    message: str = ""
+    """What `stress` found."""
+
+    tried: int = 0  # how many cases were run
+    case: Case | None = None  # the smallest failing case, if there is any
+    message: str = ""  # why it failed
 
 
 def stress(
@@ -32,6 +36,11 @@ def stress(
     seconds: float,
     progress: Callable[[str], None],
 ) -> StressResult:
+    """Grade the submission on one seed after another, and return the smallest case that it fails.
+
+    seconds: the wall-clock budget. At least one seed is tried, however small this is.
+    progress: is told of the count after each seed.
+    """
     loaded, found = judge.load(problem.slug), StressResult()
     deadline = time.monotonic() + seconds
     rounds_left = _ROUNDS_FOR_SMALLER
@@ -51,17 +60,24 @@ def stress(
             results = zip(suite.cases, report.cases, strict=False)
             if failures := [(prepared, result) for prepared, result in results if result.failed]:
                 prepared, result = min(failures, key=lambda failure: failure[0].input_size)
-                found.case = _for_keeping(problem, prepared.case)
+                found.case = _ready_to_store(problem, prepared.case)
                 found.message = result.message
-        progress(f"{found.tried} cases" + ", looking for a smaller one" * bool(found.case))
-        rounds_left -= bool(found.case)
+        if found.case:
+            progress(f"{found.tried} cases, looking for a smaller one")
+            rounds_left -= 1
+        else:
+            progress(f"{found.tried} cases")
         if not rounds_left or time.monotonic() >= deadline:
             break
     return found
 
 
-def _for_keeping(problem: Problem, case: Case) -> Case:
-    """Its name must not tell the seed, and the statement would have to print an example."""
+def _ready_to_store(problem: Problem, case: Case) -> Case:
+    """Return the case with a name and a group that suit `cases.json`.
+
+    The name is random, so that it does not reveal the seed. The case leaves the examples if there
+    is another group, because the statement would have to print it.
+    """
     others = (name for name in problem.groups if name != EXAMPLES)
     group = next(others, EXAMPLES) if case.group == EXAMPLES else case.group
     return replace(case, name=f"stress-{secrets.token_hex(3)}", group=group)

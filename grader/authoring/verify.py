@@ -1,4 +1,8 @@
-"""Prove a problem: its files agree, right solutions pass with room, and mistakes are named."""
+"""Run every check of a problem, for `grade verify`. docs/proving.md lists the checks.
+
+In short, its files must agree with each other, its right solutions must pass well within the
+tolerance, and its wrong solutions must fail and be diagnosed correctly.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -24,36 +28,50 @@ from grader.pack.mistakes import WrongSolution
 from grader.pack.problem import EXAMPLES, PackFile, Problem
 from grader.pack.toml_text import example_block
 
-SEEDS = 5  # unless the author asks for more
-_LONGEST_BLOCK = 4000  # characters, of an example that a message spells out
-_PRINTED_ERROR = 1e-6  # a statement rounds to six decimals, or six digits after the first
+# How many seeds' fresh cases the right solutions must pass by default. More find rarer failures,
+# and take longer.
+SEEDS = 5
+# A message quotes an example only if it has fewer characters than this, so as to stay readable.
+_MAX_EXAMPLE_LENGTH = 4000
+# The error allowed in a result that a statement prints: absolute up to 1, and relative beyond. A
+# statement rounds to six decimals, or to six digits after the first.
+_PRINTED_ERROR = 1e-6
 
-Progress = Callable[[str], None]
+Progress = Callable[[str], None]  # is given a few words about each step as it starts
 
 
 @dataclass
-class RightSolution:
+class RightSolutionStats:
+    """How close a right solution came to the problem's limits, over all the seeds."""
+
     name: str
-    tolerance_used: float = 0.0
-    time_used: float = 0.0
+    tolerance_used: float = 0.0  # its largest error, in tolerances
+    time_used: float = 0.0  # its longest run, as a share of the CPU limit
 
 
 @dataclass
-class Mistake:
-    forms: int = 0
-    groups: set[str] = field(default_factory=set)  # whose stored cases catch some form
-    margin: float = math.inf  # in tolerances, of the form that comes closest to passing
+class MistakeStats:
+    """How well the stored cases catch one of the problem's known mistakes."""
+
+    forms: int = 0  # how many wrong solutions make this mistake
+    groups: set[str] = field(default_factory=set)  # the groups whose stored cases catch any of them
+    margin: float = math.inf  # the error of the one that comes closest to passing, in tolerances
 
 
 @dataclass
 class Proof:
+    """What `verify` found. The problem is proved if there are no faults.
+
+    A fault skips the later checks, whose fields then keep their defaults.
+    """
+
     slug: str
     faults: list[PackError] = field(default_factory=list)
-    stored: int = 0
-    fresh: int = 0
-    groups: list[str] = field(default_factory=list)  # that have stored cases
-    right: list[RightSolution] = field(default_factory=list)
-    mistakes: dict[str, Mistake] = field(default_factory=dict)
+    stored: int = 0  # the number of stored cases
+    fresh: int = 0  # the number of fresh cases, on the last seed
+    groups: list[str] = field(default_factory=list)  # the groups that have stored cases
+    right: list[RightSolutionStats] = field(default_factory=list)
+    mistakes: dict[str, MistakeStats] = field(default_factory=dict)
     attack: Attack | None = None
     variations: list[Variation] = field(default_factory=list)
 
@@ -61,22 +79,27 @@ class Proof:
 def verify(
     judge: Judge, slug: str, seeds: Sequence[int], progress: Progress, effort: int = 1
 ) -> Proof:
-    """effort: multiplies the budgets of the attack on the cases. 0 leaves the attack out."""
+    """Check one problem. Its faults are returned in the proof, and not raised.
+
+    seeds: those of the fresh cases that the right solutions must pass. There must be at least one.
+    effort: multiplies the budgets of the attack on the cases. 0 leaves the attack out.
+    """
     proof = Proof(slug)
     try:
         problem = judge.pack.problem(slug)
         progress("stored cases")
         proof.faults += _check_files(judge, problem)
-        proof.faults = proof.faults or list(lint.in_files(judge, problem))
+        if not proof.faults:
+            proof.faults = list(lint.in_files(judge, problem))
         proof.faults += bans.faults(judge.load(slug))
         if problem.generator.exists():
             progress("fresh cases")
             proof.faults += lint.in_fresh_cases(judge, problem)
-        if not proof.faults:  # or every solution would fail for the same cause
+        if not proof.faults:  # Otherwise every solution would fail for the same cause.
             suites = _check_solutions(judge, problem, seeds, proof, progress)
             if effort and not proof.faults:
                 proof.attack = attack(suites, progress, effort)
-                proof.faults += (hole.as_fault(problem) for hole in proof.attack.holes)
+                proof.faults += (gap.as_fault(problem) for gap in proof.attack.holes)
                 proof.variations = try_variations(suites[0].loaded, suites[0].cases)
     except PackError as fault:
         proof.faults.append(fault)
@@ -84,6 +107,10 @@ def verify(
 
 
 def _check_files(judge: Judge, problem: Problem) -> Iterator[PackError]:
+    """Yield a fault where `cases.json` disagrees with the reference, generator or statement.
+
+    Raises `PackError` if a stored case breaks the rules.
+    """
     loaded = judge.load(problem.slug)
     cases = [prepared.case for prepared in loaded.stored]
     broken = {case.name: loaded.rules.broken_constraint(case.input) for case in cases}
@@ -107,37 +134,48 @@ def _check_files(judge: Judge, problem: Problem) -> Iterator[PackError]:
 
 
 def _check_statement(loaded: LoadedProblem, examples: list[Case]) -> Iterator[PackError]:
+    """Yield a fault for each example that the statement omits, invents or prints wrongly."""
     problem = loaded.problem
     file, stored = problem.statement, {case.name: case for case in examples}
     try:
         printed = printed_examples(problem, stored)
     except PackError as fault:
         named = [case for case in examples if f"in {case.name}:" in str(fault)]
-        raise file.error(str(fault).removeprefix(f"{file.name}: "), _as_stored(named)) from None
+        raise file.error(
+            str(fault).removeprefix(f"{file.name}: "), _quote_examples(named)
+        ) from None
     for name in sorted(stored.keys() - {case.name for case in printed}):
         cause = f"does not print the case {name}, in a block that opens ```toml {name}"
-        yield file.error(cause, _as_stored([stored[name]]))
+        yield file.error(cause, _quote_examples([stored[name]]))
     for shown in printed:
         if not (case := stored.get(shown.name)):
             yield file.error(f"prints {shown.name}, which is no case of the group {EXAMPLES}")
         elif not nearly_equal(shown.input, case.input):
             yield file.error(
-                f"the input of {shown.name} is not that of the stored case", _as_stored([case])
+                f"the input of {shown.name} is not that of the stored case", _quote_examples([case])
             )
         elif difference := _printed_difference(problem, case, shown):
             if problem.compares_values:
-                yield file.error(f"in {shown.name}: {difference}", _as_stored([case]))
+                yield file.error(f"in {shown.name}: {difference}", _quote_examples([case]))
             elif loaded.distance(case, shown.expected):
                 cause = "check() refuses the result, and it is not the stored one"
                 yield file.error(f"in {shown.name}: {cause}. {difference}")
 
 
-def _as_stored(examples: list[Case]) -> str:
+def _quote_examples(examples: list[Case]) -> str:
+    """Return the examples as blocks to paste into the statement, except for very long ones."""
     blocks = (example_block(case) for case in examples)
-    return "".join(f"As stored, it is:\n{each}" for each in blocks if len(each) < _LONGEST_BLOCK)
+    return "".join(
+        f"As stored, it is:\n{each}" for each in blocks if len(each) < _MAX_EXAMPLE_LENGTH
+    )
 
 
 def _printed_difference(problem: Problem, case: Case, shown: Case) -> str | None:
+    """Describe how the printed result differs from the stored one, beyond rounding, if it does.
+
+    case: the example as it is stored.
+    shown: the example as the statement prints it.
+    """
     expectation = Expectation(problem.result, case.expected, case.tolerance)
     try:
         printed = expectation.align(shown.expected)
@@ -156,13 +194,19 @@ def _printed_difference(problem: Problem, case: Case, shown: Case) -> str | None
 def _check_solutions(
     judge: Judge, problem: Problem, seeds: Sequence[int], proof: Proof, progress: Progress
 ) -> list[Suite]:
-    """Gives the suites of the first few seeds."""
+    """Grade the right solutions, the starter and the wrong solutions, and fill in `proof`.
+
+    Return the suites of the first few seeds, for the attack to reuse.
+    """
 
     def grade(suite: Suite, file: PackFile, form: WrongSolution | None = None) -> Report:
         progress(form.name if form else file.name)
         name, text = file.path.name, form.text if form else file.text()
-        is_lone = file == problem.starter  # among other files, it would count as no answer
-        given = Submission.of(text, name) if is_lone else suite.loaded.oracle.solution(name, text)
+        if file == problem.starter:
+            # Among other files, an untouched starter would not be recognised as the answer.
+            given = Submission.of(text, name)
+        else:
+            given = suite.loaded.oracle.solution(name, text)
         report = judge.grade_on(suite, given, diagnose=form is not None)
         if report.verdict is Verdict.JE:
             raise file.error(f"could not be graded: {report.message}", report.detail)
@@ -170,18 +214,19 @@ def _check_solutions(
 
     loaded = judge.load(problem.slug)
     right = {
-        file: RightSolution(file.name.split("/", 2)[2])
+        file: RightSolutionStats(file.name.split("/", 2)[2])  # without "solutions/SLUG/"
         for file in (problem.reference, *problem.solutions("accepted"))
     }
     proof.right = list(right.values())
     suites: list[Suite] = []
     for seed in seeds:
         suite = loaded.everything(seed)
-        suites = [*suites, suite][:SEEDS_ATTACKED]
-        for file, record in list(right.items()):
-            if fault := _check_right(problem, file, grade(suite, file), record, seed):
+        if len(suites) < SEEDS_ATTACKED:
+            suites.append(suite)
+        for file, stats in list(right.items()):
+            if fault := _check_right(problem, file, grade(suite, file), stats, seed):
                 proof.faults.append(fault)
-                del right[file]  # once is enough to say so
+                del right[file]  # Report each file once, and not again for every seed.
 
     proof.groups = list(dict.fromkeys(prepared.case.group for prepared in loaded.stored))
     proof.fresh = sum(prepared.fresh for prepared in suite.cases)
@@ -198,24 +243,25 @@ def _check_solutions(
     Mistakes.of(suite).run_all()
     for form in Mistakes.of(suite).forms:
         report = grade(suite, form.file, form)
-        mistake = proof.mistakes.setdefault(form.mistake, Mistake())
+        mistake = proof.mistakes.setdefault(form.mistake, MistakeStats())
         if fault := _check_wrong(suite, form, report, mistake):
             proof.faults.append(fault)
     return suites
 
 
 def _check_right(
-    problem: Problem, file: PackFile, report: Report, record: RightSolution, seed: int
+    problem: Problem, file: PackFile, report: Report, stats: RightSolutionStats, seed: int
 ) -> PackError | None:
-    record.time_used = max(record.time_used, report.cpu_seconds / problem.limits.cpu_seconds)
+    """Update a right solution's `stats`. Return a fault unless it passed by a safe margin."""
+    stats.time_used = max(stats.time_used, report.cpu_seconds / problem.limits.cpu_seconds)
     worst = max(report.cases, key=lambda case: case.error or 0, default=None)
-    record.tolerance_used = max(record.tolerance_used, (worst and worst.error) or 0)
+    stats.tolerance_used = max(stats.tolerance_used, (worst and worst.error) or 0)
     if report.verdict is not Verdict.AC:
         return file.error(f"gets {report.verdict} with the seed {seed}", report.message)
     share = allowed_share(problem)
-    if worst and record.tolerance_used >= share:
+    if worst and stats.tolerance_used >= share:
         return file.error(
-            f"uses {record.tolerance_used:.0%} of the tolerance on {worst.name}, with the seed "
+            f"uses {stats.tolerance_used:.0%} of the tolerance on {worst.name}, with the seed "
             f"{seed}. It must stay under {share:.0%}",
             "Make the case better conditioned, or the tolerance wider.",
         )
@@ -223,18 +269,22 @@ def _check_right(
 
 
 def _check_wrong(
-    suite: Suite, form: WrongSolution, report: Report, record: Mistake
+    suite: Suite, form: WrongSolution, report: Report, stats: MistakeStats
 ) -> PackError | None:
-    record.forms += 1
+    """Update a mistake's `stats` with one of its wrong solutions, and return any fault.
+
+    The solution must fail a stored case, have an explanation, and be diagnosed as its own mistake.
+    """
+    stats.forms += 1
     results = zip(suite.cases, report.cases, strict=False)
     caught = [case for prepared, case in results if case.failed and not prepared.fresh]
     if not caught:
-        record.margin = 0
+        stats.margin = 0
         return form.error(suite.problem, "passes every stored case. Add one that it fails")
-    record.groups |= {case.group for case in caught}
-    # A failure within the tolerance is one of another check, and is outright.
+    stats.groups |= {case.group for case in caught}
+    # A case that fails within the tolerance failed some other check, so its margin is infinite.
     errors = [case.error if case.error and case.error > 1 else math.inf for case in caught]
-    record.margin = min(record.margin, max(errors))
+    stats.margin = min(stats.margin, max(errors))
     if not form.says:
         return form.error(suite.problem, "has no docstring to explain the mistake to a learner")
     if report.diagnosis is None or report.diagnosis.id != form.mistake:
