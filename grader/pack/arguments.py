@@ -11,16 +11,18 @@ from grader.pack.types import Tolerance, Type, parse_type
 
 @dataclass(frozen=True)
 class Argument:
+    """One argument of the function or class that a problem asks for."""
+
     name: str
     type: Type
     default: Value = None
     has_default: bool = False
-    is_keyword: bool = False  # passed by name
-    is_drawn: bool = False  # where a case leaves it out
+    is_keyword: bool = False  # It is passed by name, not by position.
+    is_drawn: bool = False  # If a case leaves it out, `filling.py` draws it at random.
 
 
 def parse_arguments(written: list[dict[str, Any]], tolerance: Tolerance) -> tuple[Argument, ...]:
-    """Raises ValueError with the cause."""
+    """Read an `arguments` list of `problem.toml`. Raises ValueError if it is invalid."""
     arguments: list[Argument] = []
     for each in written:
         name, declared = each["name"], parse_type(each["type"], tolerance)
@@ -33,10 +35,19 @@ def parse_arguments(written: list[dict[str, Any]], tolerance: Tolerance) -> tupl
 
 
 def passed(arguments: Sequence[Argument], inputs: dict[str, Value]) -> dict[str, Value]:
-    """Keywords that are left out, and others left out at the end, take the answer's defaults."""
-    given = [i + 1 for i, a in enumerate(arguments) if a.name in inputs and not a.is_keyword]
+    """Return the values to pass for a case's inputs, by name and in the order of the arguments.
+
+    An argument that the case leaves out is normally not passed, so that the answer's own default is
+    tested. But if a later positional argument is given, the declared default fills the gap.
+    """
+    given_positions = [
+        index
+        for index, argument in enumerate(arguments)
+        if argument.name in inputs and not argument.is_keyword
+    ]
+    last_position = max(given_positions, default=-1)
     return {
         argument.name: inputs.get(argument.name, argument.default)
         for index, argument in enumerate(arguments)
-        if argument.name in inputs or index < max(given, default=0)
+        if argument.name in inputs or index <= last_position
     }

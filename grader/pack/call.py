@@ -1,7 +1,9 @@
-"""A call that is more than `function(*arguments)`: it has keywords, gradients or a module to build.
+"""Describe a call that has keyword arguments, gradients to compare or a module to build.
 
-What `problem.toml` declares of it comes down to further arguments, a larger result, and the
-settings of the built-in driver `call`. So the rest of the judge sees an ordinary problem.
+What `problem.toml` declares about such a call is translated into extra arguments (such as the
+module's weights), a larger result (such as the gradients), and settings for the built-in driver in
+`grader/drivers/call.py`. So the rest of the judge sees an ordinary problem. docs/modules.md
+describes the keys.
 """
 
 import re
@@ -27,87 +29,112 @@ from grader.pack.types import (
     parse_type,
 )
 
-_LEFT_OUT = Opaque("left out")
+_LEFT_OUT = Opaque("left out")  # tells the driver not to pass an argument
+# The dotted name of a parameter or a buffer, such as "blocks.{n_layers}.weight".
 _STATE_NAME = re.compile(r"(\w|\{\w+\})+(\.(\w|\{\w+\})+)*")
 
 
 @dataclass(frozen=True)
 class Call:
-    name: str
-    constructor: tuple[Argument, ...] | None  # None for a function
+    """How the built-in driver calls an answer, and what it returns for comparison."""
+
+    name: str  # of the function or the class
+    constructor: tuple[Argument, ...] | None  # the class's arguments, or None for a function
     forward: tuple[Argument, ...]  # of the function, or of the module's `forward`
-    arguments: tuple[Argument, ...]  # all that a case gives
-    result: Type  # all that is compared
-    settings: dict[str, Any]
+    arguments: tuple[Argument, ...]  # a case's inputs: the two above, then the extra ones
+    result: Type  # everything that is compared: the output, and any gradients or state
+    settings: dict[str, Any]  # sent to the driver
 
     @property
     def has_gradients(self) -> bool:
         return bool(self.settings["gradients"])
 
     def values(self, inputs: dict[str, Value]) -> list[Value]:
-        """What the driver takes: one for each of the arguments."""
+        """Return the values to send to the driver: one for each of `arguments`, in order."""
         given = inputs | passed(self.constructor or (), inputs) | passed(self.forward, inputs)
         return [given.get(argument.name, _LEFT_OUT) for argument in self.arguments]
 
     def spelled(self, inputs: dict[str, Value]) -> str:
-        """As code: `Attention(d_model)(x, mask=mask)`."""
+        """Return the call as code, for a message: `Attention(d_model)(x, mask=mask)`."""
         text = self.name
         for arguments in (self.constructor, self.forward):
             if arguments is not None:
-                given = (a for a in arguments if a.name in passed(arguments, inputs))
-                text += f"({', '.join(a.name + f'={a.name}' * a.is_keyword for a in given)})"
+                given = passed(arguments, inputs)
+                words = [
+                    f"{argument.name}={argument.name}" if argument.is_keyword else argument.name
+                    for argument in arguments
+                    if argument.name in given
+                ]
+                text += f"({', '.join(words)})"
         return text
 
 
 def parse_call(
     written: dict[str, Any], forward: tuple[Argument, ...], out: Type, tolerance: Tolerance
 ) -> Call | None:
-    """None for a plain call. Raises ValueError with the cause."""
-    is_module, gradients = "class" in written, written.get("gradients", [])
-    if not is_module and not gradients and not any(each.is_keyword for each in forward):
+    """Return the call that `problem.toml` declares, or None for a plain `function(*arguments)`.
+
+    Raises ValueError if the declaration is invalid.
+
+    written: the whole of `problem.toml`.
+    forward, out: the arguments and the result's type, of the function or the module's `forward`.
+    """
+    is_module = "class" in written
+    declared_gradients = written.get("gradients", [])
+    if not is_module and not declared_gradients and not any(each.is_keyword for each in forward):
         return None
     name = written["function"] if isinstance(written["function"], str) else written["function"][0]
     module = written.get("class", {})
     constructor = parse_arguments(module.get("arguments", []), tolerance)
-    parameters = _state(module.get("parameters", {}), constructor, tolerance)
-    buffers = _state(module.get("buffers", {}), constructor, tolerance)
+    parameters = _parse_state(module.get("parameters", {}), constructor, tolerance)
+    buffers = _parse_state(module.get("buffers", {}), constructor, tolerance)
     frozen, initial, tied = (module.get(key, ()) for key in ("frozen", "initial", "tied"))
     _require("frozen", frozen, parameters, "a parameter")
     _require("tied", dict(tied).values(), parameters, "a parameter")
     _require("random", module.get("random", ()), parameters, "a parameter")
     _require("initial", initial, parameters | buffers, "a parameter or a buffer")
-    for twice in sorted(parameters.keys() & {*buffers, *tied}):
+    if overlap := parameters.keys() & {*buffers, *tied}:
+        twice = min(overlap)
         raise ValueError(f"{twice} is among the parameters, and among the buffers or ties as well")
 
     trained = {key: item for key, item in parameters.items() if key not in frozen}
-    inputs = {a.name: a.type for a in forward if all(map(is_float_tensor, leaves(a.type)))}
-    gradients = [k for g in gradients for k in (trained if g == "parameters" and trained else [g])]
+    float_inputs = {a.name: a.type for a in forward if all(map(is_float_tensor, leaves(a.type)))}
+    gradients: list[str] = []
+    for key in declared_gradients:
+        if key == "parameters" and trained:  # This word stands for every trained parameter.
+            gradients.extend(trained)
+        else:
+            gradients.append(key)
     what = "an argument made of float tensors, or a parameter that is not frozen"
-    _require("gradients", gradients, inputs | trained, what)
-    for twice in sorted(inputs.keys() & trained.keys() & {*gradients}):
+    _require("gradients", gradients, float_inputs | trained, what)
+    if overlap := float_inputs.keys() & trained.keys() & {*gradients}:
+        twice = min(overlap)
         raise ValueError(f"gradients names {twice}, which is both an argument and a parameter")
     if gradients and not any(map(is_float_tensor, leaves(out))):
         raise ValueError("gradients need a float tensor in the result")
 
-    further = []
+    extra = []
     if module.get("mode") == "either":
-        further.append(Argument("training", ScalarType("bool", tolerance)))
+        extra.append(Argument("training", ScalarType("bool", tolerance)))
     if parameters:
-        further.append(Argument("parameters", _numbered(parameters), is_drawn=True))
+        extra.append(Argument("parameters", _state_dict_type(parameters), is_drawn=True))
     if buffers:
-        further.append(Argument("buffers", _numbered(buffers)))
+        extra.append(Argument("buffers", _state_dict_type(buffers)))
     if gradients:
-        further.append(Argument("dout", _upstream(out), is_drawn=True))
-    arguments = (*constructor, *forward, *further)
+        extra.append(Argument("dout", _upstream_gradient_type(out), is_drawn=True))
+    arguments = (*constructor, *forward, *extra)
     names = [argument.name for argument in arguments]
     if repeated := [each for each in names if names.count(each) > 1]:
         raise ValueError(f"a case would have two inputs called {repeated[0]!r}")
 
+    # An argument that a case leaves out has no gradient.
     absent = {argument.name for argument in forward if argument.has_default}
     parts = {
-        "initial": _numbered({key: (parameters | buffers)[key] for key in initial}),
-        "buffers": _numbered(buffers),
-        "grads": _numbered({key: (trained | inputs)[key] for key in gradients}, absent),
+        "initial": _state_dict_type({key: (parameters | buffers)[key] for key in initial}),
+        "buffers": _state_dict_type(buffers),
+        "grads": _state_dict_type(
+            {key: (trained | float_inputs)[key] for key in gradients}, absent
+        ),
     }
     compared = {key: part for key, part in parts.items() if part.fields}
     settings = {
@@ -133,9 +160,10 @@ def parse_call(
     return Call(name, constructor if is_module else None, forward, arguments, result, settings)
 
 
-def _state(
+def _parse_state(
     written: dict[str, Any], constructor: tuple[Argument, ...], tolerance: Tolerance
 ) -> dict[str, Type]:
+    """Read `[class.parameters]` or `[class.buffers]`, and return the type of each tensor."""
     state = {key: parse_type(item, tolerance) for key, item in written.items()}
     ints = {argument.name for argument in constructor if str(argument.type) == "int"}
     for key, declared in state.items():
@@ -149,23 +177,35 @@ def _state(
 
 
 def _require(key: str, names: Iterable[str], known: Iterable[str], what: str) -> None:
+    """Raise ValueError if one of `names` is not among `known`.
+
+    key, what: for the message, where the names were written and what each should have been.
+    """
     for name in names:
         if name not in known:
             raise ValueError(f"{key} names {name}, which is not {what}")
 
 
-def _numbered(fields: dict[str, Type], absent: Iterable[str] = ()) -> DictType:
-    """What is None, or is not passed, has no entry."""
+def _state_dict_type(fields: dict[str, Type], absent: Iterable[str] = ()) -> DictType:
+    """Return the type of a dict of tensors by name, whose keys may be numbered.
+
+    A key is optional if its tensor may be None, or if it is in `absent`.
+    """
     optional = {key for key, item in fields.items() if isinstance(item, OrNone)}
     return DictType(fields, frozenset({*optional, *absent} & fields.keys()), is_numbered=True)
 
 
-def _upstream(out: Type) -> Type:
-    """The type of the result's gradient. It is None for a part that can have none."""
+def _upstream_gradient_type(out: Type) -> Type:
+    """Return the type of `dout`, the gradient that is sent back through a result of type `out`.
+
+    It has the result's structure. Any part that is not a float tensor may be None.
+    """
     if isinstance(out, TupleType):
-        return TupleType(tuple(map(_upstream, out.items)))
+        return TupleType(tuple(map(_upstream_gradient_type, out.items)))
     if isinstance(out, DictType):
-        return DictType({key: _upstream(item) for key, item in out.fields.items()}, out.optional)
+        return DictType(
+            {key: _upstream_gradient_type(item) for key, item in out.fields.items()}, out.optional
+        )
     if isinstance(out, ListType | MapType | OrNone):
-        return type(out)(_upstream(out.item))
+        return type(out)(_upstream_gradient_type(out.item))
     return out if is_float_tensor(out) else OrNone(out)

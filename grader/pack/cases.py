@@ -12,19 +12,25 @@ from grader.pack.problem import Problem
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Case:
+    """One input and its expected result, with the dtypes that the problem declares."""
+
     name: str
     group: str
     input: dict[str, Value]
-    expected: Value = None  # None: not worked out yet
-    tolerance: dict[str, float] | None = None  # by output, where it is "auto"
-    varies: bool = False  # so much, from draw to draw, that to repeat one result is wrong
+    expected: Value = None  # None until the reference has answered it
+    tolerance: dict[str, float] | None = None  # for each output, if the tolerance is "auto"
+    # For a random problem: the reference's results differ so much from call to call that an answer
+    # which always gives the same result must be wrong.
+    varies: bool = False
 
 
 def read_entries(problem: Problem) -> list[dict[str, Any]]:
-    """The cases as they are written, checked against the schema."""
+    """Return the cases as raw JSON, checked against the schema. Raises PackError."""
     file = problem.cases
     try:
-        document = json.loads(file.text(), parse_constant=_not_json, object_pairs_hook=_object)
+        document = json.loads(
+            file.text(), parse_constant=_reject_constant, object_pairs_hook=_dict_without_duplicates
+        )
     except (ValueError, RecursionError) as error:
         raise file.error(f"is not valid JSON: {error}") from None
     if violation := schemas.violation("cases", document):
@@ -43,7 +49,7 @@ def read_entries(problem: Problem) -> list[dict[str, Any]]:
 
 
 def typed_case(problem: Problem, entry: dict[str, Any]) -> Case:
-    """Raises DataError."""
+    """Convert a case in JSON to the problem's types. Raises DataError if it does not fit."""
     if entry["group"] not in problem.groups:
         raise DataError(("group",), f"{entry['group']!r} is not declared in problem.toml")
     sizes: dict[str, int] = {}
@@ -58,6 +64,7 @@ def typed_case(problem: Problem, entry: dict[str, Any]) -> Case:
 
 
 def stored_case(problem: Problem, index: int, entry: dict[str, Any]) -> Case:
+    """Convert the entry at `index` of `cases.json`. Raises a PackError that names its place."""
     try:
         return typed_case(problem, entry)
     except DataError as error:
@@ -67,7 +74,8 @@ def stored_case(problem: Problem, index: int, entry: dict[str, Any]) -> Case:
 
 
 def load_cases(problem: Problem) -> list[Case]:
-    cases = [stored_case(problem, *numbered) for numbered in enumerate(read_entries(problem))]
+    """Return the stored cases. Raises PackError if one is invalid or has no expected result."""
+    cases = [stored_case(problem, i, entry) for i, entry in enumerate(read_entries(problem))]
     for index, case in enumerate(cases):
         if case.expected is None or (problem.epsilon and case.tolerance is None):
             lacking = "expected value" if case.expected is None else "tolerance"
@@ -77,11 +85,12 @@ def load_cases(problem: Problem) -> list[Case]:
     return cases
 
 
-def _not_json(constant: str) -> None:
+def _reject_constant(constant: str) -> None:
+    """Refuse a bare NaN or Infinity, which Python's parser accepts although JSON does not."""
     raise ValueError(f'{constant} must be written "inf", "-inf" or "nan", in quotes')
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _dict_without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:

@@ -10,28 +10,35 @@ from grader.model.values import DTYPES, Array, Path, Value, plain, spell
 from grader.pack.sizes import Misfit, Sizes, bind
 from grader.pack.types import ArrayType, DictType, ListType, OrNone, ScalarType, TupleType, Type
 
-NONE = "None"  # as TOML, which has no null, writes it
+NONE = "None"  # TOML has no null, so this string stands for it.
 _NON_FINITE = {"inf": math.inf, "-inf": -math.inf, "nan": math.nan}
 _SCALAR_DTYPES = {"float": "float64", "int": "int64", "bool": "bool"}
 
 
 class DataError(ValueError):
-    """Data does not fit its type. The message names the place, and quotes no value."""
+    """Data does not fit its declared type.
+
+    The message names the place, but quotes no value, because the case may be hidden.
+    """
 
     def __init__(self, path: Path, cause: str, sizes: str = "") -> None:
         super().__init__(f"{spell(path)} {cause}")
-        self.sizes = sizes  # a sentence for whoever wrote the data
+        self.sizes = sizes  # a sentence with the actual shape, for whoever wrote the data
 
 
 def typed(declared: Type, data: Any, path: Path, sizes: Sizes) -> Value:
-    """The data as a value of the declared type. `sizes` gathers what each symbol stands for."""
+    """Convert data to a value of the declared type. Raises DataError if it does not fit.
+
+    path: where the data lies within its case, for messages.
+    sizes: what each size's name stands for in this case. Names that are new are added to it.
+    """
     if isinstance(declared, OrNone):
         is_none = data is None or (isinstance(data, str) and data == NONE)
         return None if is_none else typed(declared.item, data, path, sizes)
     if isinstance(declared, ArrayType):
-        array = _numbers(data, declared.dtype, path)
-        _bind(declared, array.shape, path, sizes)
-        array.flags.writeable = False  # every grade and every check shares it
+        array = _numeric_array(data, declared.dtype, path)
+        _check_shape(declared, array.shape, path, sizes)
+        array.flags.writeable = False  # Every grade and every check shares this array.
         return Array(declared.kind, declared.dtype, array.shape, array)
     if isinstance(declared, ScalarType):
         return _scalar(declared.name, data, path)
@@ -45,17 +52,19 @@ def typed(declared: Type, data: Any, path: Path, sizes: Sizes) -> Value:
         return tuple(typed(t, data[i], (*path, i), sizes) for i, t in enumerate(declared.items))
     if not isinstance(data, dict):
         raise DataError(path, "must be a dict")
-    if not isinstance(declared, DictType):
+    if not isinstance(declared, DictType):  # A `MapType` takes whichever keys the data has.
         declared = DictType(dict.fromkeys(data, declared.item))
     declared = declared.spelled_out(sizes)
     fields = declared.fields
-    if not fields.keys() - declared.optional <= data.keys() <= fields.keys():
-        keys = ", ".join(key + " (optional)" * (key in declared.optional) for key in fields)
+    required = fields.keys() - declared.optional
+    if not required <= data.keys() <= fields.keys():
+        keys = ", ".join(f"{k} (optional)" if k in declared.optional else k for k in fields)
         raise DataError(path, f"must have exactly the keys {keys}")
     return {k: typed(item, data[k], (*path, k), sizes) for k, item in fields.items() if k in data}
 
 
 def _scalar(name: str, data: Any, path: Path) -> Value:
+    """Convert data to the Python type called `name`: "float", "int", "bool" or "str"."""
     if name == "str":
         if not isinstance(data, str):
             raise DataError(path, "must be a string")
@@ -64,22 +73,26 @@ def _scalar(name: str, data: Any, path: Path) -> Value:
         return data
     if isinstance(data, str) and data not in _NON_FINITE:
         raise DataError(path, f"must be of type {name}, not a string")
-    number = _numbers(data, _SCALAR_DTYPES[name], path)
+    number = _numeric_array(data, _SCALAR_DTYPES[name], path)
     if number.ndim:
         raise DataError(path, f"must be a single {name}")
     scalar: Value = number.item()
     return scalar
 
 
-def _numbers(data: Any, dtype: str, path: Path) -> NDArray[Any]:
+def _numeric_array(data: Any, dtype: str, path: Path) -> NDArray[Any]:
+    """Convert a number, nested lists or an array to a new array of this dtype.
+
+    Floats may be rounded, but a conversion to integers or bools must be exact.
+    """
     data = plain(data)
     try:
-        if isinstance(data, dict):
+        if isinstance(data, dict):  # An empty array is written as {"shape": [0, 2]}.
             if data.keys() != {"shape"} or 0 not in data["shape"]:
                 raise ValueError
             return np.empty(data["shape"], dtype)
         given = np.asarray(data)
-        if given.dtype.kind not in "biuf":
+        if given.dtype.kind not in "biuf":  # Some items may be "inf", "-inf" or "nan".
             items = np.array(data, dtype=object)
             numbers = [_NON_FINITE[x] if isinstance(x, str) else float(x) for x in items.flat]
             given = np.reshape(numbers, items.shape)
@@ -92,7 +105,8 @@ def _numbers(data: Any, dtype: str, path: Path) -> NDArray[Any]:
     return array
 
 
-def _bind(declared: ArrayType, shape: tuple[int, ...], path: Path, sizes: Sizes) -> None:
+def _check_shape(declared: ArrayType, shape: tuple[int, ...], path: Path, sizes: Sizes) -> None:
+    """Raise DataError unless the shape fits the declared one. New names are added to `sizes`."""
     try:
         bind(declared.dims, shape, sizes)
     except Misfit as misfit:

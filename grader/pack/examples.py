@@ -1,4 +1,4 @@
-"""The examples that a statement prints: fenced TOML blocks, each named for its case."""
+"""Read the examples that a statement prints: fenced TOML blocks, each named for its case."""
 
 import re
 import tomllib
@@ -13,7 +13,11 @@ _BLOCK = re.compile(r"^```toml[ \t]+(\S[^\n]*?)[ \t]*\n(.*?)^```", re.MULTILINE 
 
 
 def printed_examples(problem: Problem, stored: dict[str, Case]) -> list[Case]:
-    """What an example leaves out, or shows by its shape, is taken from the case of its name."""
+    """Return the statement's examples as cases. Raises PackError if one is malformed.
+
+    stored: the stored cases by name. If an example gives only a tensor's shape, or leaves out a
+        part that it may, the values come from the stored case of the same name.
+    """
     file = problem.statement
     cases = []
     for name, block in _BLOCK.findall(file.text()):
@@ -22,8 +26,8 @@ def printed_examples(problem: Problem, stored: dict[str, Case]) -> list[Case]:
             if "result" not in inputs:
                 raise DataError(("result",), "is missing")
             if case := stored.get(name):
-                inputs = _in_full(inputs, case.input | {"result": case.expected}, ())
-                inputs = _over(inputs, _optional(problem, case))
+                inputs = _with_arrays_restored(inputs, case.input | {"result": case.expected}, ())
+                inputs = _merged_over(inputs, _omissible_parts(problem, case))
             entry = {"name": name, "group": EXAMPLES, "expected": inputs.pop("result")}
             cases.append(typed_case(problem, entry | {"input": inputs}))
         except (tomllib.TOMLDecodeError, DataError) as error:
@@ -31,21 +35,30 @@ def printed_examples(problem: Problem, stored: dict[str, Case]) -> list[Case]:
     return cases
 
 
-def _in_full(printed: Any, stored: Value, path: Path) -> Any:
+def _with_arrays_restored(printed: Any, stored: Value, path: Path) -> Any:
+    """Return the printed value, with the stored array in place of each `{shape = [...]}`."""
     match printed, stored:
         case {"shape": list(shape), **rest}, Array() as array if not rest:
             if tuple(shape) != array.shape:
                 raise DataError(path, f"has the shape {list(array.shape)} in the stored case")
             return array
         case dict(), dict(items):
-            return {key: _in_full(v, items.get(key), (*path, key)) for key, v in printed.items()}
+            return {
+                key: _with_arrays_restored(v, items.get(key), (*path, key))
+                for key, v in printed.items()
+            }
         case list(), list(row) | tuple(row) if len(printed) == len(row):
-            return [_in_full(item, row[i], (*path, i)) for i, item in enumerate(printed)]
+            return [
+                _with_arrays_restored(item, row[i], (*path, i)) for i, item in enumerate(printed)
+            ]
     return printed
 
 
-def _optional(problem: Problem, case: Case) -> dict[str, Any]:
-    """What would bury a module's example: its weights, `dout`, and all that goes with `out`."""
+def _omissible_parts(problem: Problem, case: Case) -> dict[str, Any]:
+    """Return the parts of a case that its example may leave out, as they would swamp it.
+
+    These are a module's weights, `dout`, and every part of the result other than `out`.
+    """
     if not problem.call:
         return {}
     drawn = {each.name: case.input[each.name] for each in problem.call.arguments if each.is_drawn}
@@ -54,7 +67,8 @@ def _optional(problem: Problem, case: Case) -> dict[str, Any]:
     return drawn | ({"result": parts} if parts else {})
 
 
-def _over(printed: Any, stored: Any) -> Any:
+def _merged_over(printed: Any, stored: Any) -> Any:
+    """Return the printed value, with the keys that it lacks taken from `stored`, at any depth."""
     if not (isinstance(printed, dict) and isinstance(stored, dict)):
         return printed
-    return stored | {key: _over(item, stored.get(key)) for key, item in printed.items()}
+    return stored | {key: _merged_over(item, stored.get(key)) for key, item in printed.items()}

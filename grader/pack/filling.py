@@ -1,4 +1,8 @@
-"""Draw the parameters and the upstream gradient that a case leaves out, from the rest of it."""
+"""Draw a module's parameters and the upstream gradient `dout`, if a case leaves them out.
+
+The seed is a hash of the case's other inputs, so a case gets the same numbers wherever it is
+written: in a generator, in a statement or by a learner.
+"""
 
 import hashlib
 import math
@@ -12,20 +16,39 @@ from grader.pack.data import DataError
 from grader.pack.sizes import Misfit, Sizes, shape_of
 from grader.pack.types import ArrayType, DictType, OrNone, TupleType, Type, is_float_tensor, leaves
 
-_MOST_DRAWN = 1 << 24  # numbers in one input
+# The most numbers to draw for one input: 128 MiB in float64. The sizes may come from a learner's
+# own input, so without a limit they could exhaust the judge's memory.
+_MOST_DRAWN = 1 << 24
+# A change to any constant below changes the numbers that are drawn, and so the packs' cases.
+# Each number's magnitude lies in this range, clear of 0 and 1, which would hide mistakes.
+_MAGNITUDES = (0.2, 0.95)
+# This is about 1 over the root mean square of such numbers. Times this, and over the square root of
+# its fan-in, a weight matrix gives outputs about as large as its inputs, so that nothing saturates.
+_WEIGHT_GAIN = 1.6
+# How many of each array's first entries go into the seed. More would make hashing slower, and
+# with fewer, more cases would share their numbers.
+_HASHED_ENTRIES = 32
 
 
-def filled(name: str, declared: Type, given: Any, before: dict[str, Value], sizes: Sizes) -> Any:
-    """`given` is None, or a dict that may lack keys. `before` is the case's other input."""
-    digest = hashlib.sha256(repr((name, _sample(before))).encode()).digest()
+def filled(name: str, declared: Type, given: Any, earlier: dict[str, Value], sizes: Sizes) -> Any:
+    """Return an input, with random numbers for whatever the case left out of it.
+
+    Raises DataError if the declared type does not settle the shape, or the shape is too large.
+
+    given: what the case has for this input, which may be None or a dict that lacks some keys.
+    earlier: the case's inputs that come before this one. They decide the seed.
+    """
+    digest = hashlib.sha256(repr((name, _seed_material(earlier))).encode()).digest()
     return _Filler(sizes, np.random.default_rng(list(digest))).fill(declared, given, (name,))
 
 
 @dataclass
 class _Filler:
+    """Draws the missing parts of one input."""
+
     sizes: Sizes
     rng: np.random.Generator
-    room: int = _MOST_DRAWN
+    numbers_left: int = _MOST_DRAWN
 
     def fill(self, declared: Type, given: Any, path: Path) -> Any:
         if isinstance(declared, DictType) and isinstance(given, dict | None):
@@ -47,20 +70,27 @@ class _Filler:
             shape = shape_of(declared.dims, self.sizes)
         except Misfit as misfit:
             raise DataError(path, f"is missing, and cannot be drawn, as {misfit}") from None
-        self.room -= math.prod(length or 1 for length in shape)
-        if self.room < 0:
+        self.numbers_left -= math.prod(length or 1 for length in shape)
+        if self.numbers_left < 0:
             raise DataError(path, "is missing, and is too large to draw")
-        # Never 0 or 1, which hide mistakes. A matrix keeps its input's size, so nothing saturates.
-        numbers = self.rng.uniform(0.2, 0.95, shape) * self.rng.choice([-1, 1], shape)
+        low, high = _MAGNITUDES
+        numbers = self.rng.uniform(low, high, shape) * self.rng.choice([-1, 1], shape)
         if path[0] == "parameters" and len(shape) > 1:
-            return (1.6 * numbers / math.sqrt(math.prod(shape[1:]) or 1)).round(3)
+            fan_in = math.prod(shape[1:]) or 1
+            return (_WEIGHT_GAIN * numbers / math.sqrt(fan_in)).round(3)
         return np.round(numbers, 2)
 
 
-def _sample(value: Value) -> Any:
-    """Enough to tell cases apart, without the last bits, which differ between processors."""
+def _seed_material(value: Value) -> Any:
+    """Return enough of a value to tell cases apart.
+
+    Floats are cut to seven digits, because their last bits differ between processors.
+    """
     if isinstance(value, Array) and value.data is not None:
-        return value.shape, [_sample(number) for number in value.data.flat[:32].tolist()]
+        numbers = value.data.flat[:_HASHED_ENTRIES].tolist()
+        return value.shape, [_seed_material(number) for number in numbers]
     if isinstance(value, dict | list | tuple):
-        return [_sample(item) for item in (value.values() if isinstance(value, dict) else value)]
+        return [
+            _seed_material(item) for item in (value.values() if isinstance(value, dict) else value)
+        ]
     return f"{value:.6e}" if isinstance(value, float) else value

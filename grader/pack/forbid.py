@@ -1,4 +1,4 @@
-"""What an answer may not use."""
+"""Describe what a problem forbids an answer to use. `grader/bans/` enforces it."""
 
 import ast
 import re
@@ -7,11 +7,15 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-CALL, LOOP = "forbidden-call", "forbidden-loop"
+# The ids of the diagnoses for breaking each kind of rule.
+CALL = "forbidden-call"
+LOOP = "forbidden-loop"
 
 
 @dataclass(frozen=True)
 class Forbid:
+    """The `forbid` table of `problem.toml`. It is false if nothing is forbidden."""
+
     calls: tuple[str, ...] = ()
     loops: bool = False
 
@@ -19,7 +23,7 @@ class Forbid:
         return bool(self.calls or self.loops)
 
     def in_words(self) -> dict[str, str]:
-        """Each rule, by the diagnosis for breaking it. Names are in Markdown's backticks."""
+        """Return each rule as a sentence in Markdown, under the id of its diagnosis."""
         rules = {}
         if self.calls:
             *others, last = (f"`{name}`" for name in self.calls)
@@ -34,24 +38,31 @@ class Forbid:
 
 
 def fingerprint(qualified_name: str, line: str) -> int:
-    """Of a line of code within its function, whatever its spaces, quotes and comment."""
+    """Return a hash of a line of code and of the name of the function that holds it.
+
+    Spaces, quotes and comments are ignored, so that a reformatted copy has the same hash.
+    """
+    # A code object's name has parts such as <locals> and <lambda>, which `fingerprints` lacks.
     function = ".".join(part for part in qualified_name.split(".") if not part.startswith("<"))
     code = re.sub(r"#.*|[\s'\"]", "", line)
     return zlib.crc32(f"{function}:{code}".encode(errors="replace"))
 
 
 def fingerprints(sources: Iterable[str]) -> list[int]:
-    """Of each line that the pack hands out. It is no offence, in whoever's copy of the file."""
+    """Return the fingerprint of every line in these sources, which the pack hands out.
+
+    Such a line never counts as breaking a rule, even in the learner's own copy of the file.
+    """
     found = set()
     for source in sources:
         lines = re.split(r"\r\n?|\n", source)
-        owners = [""] * len(lines)
+        owners = [""] * len(lines)  # for each line, the dotted name of its function or class
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(source)
         except (SyntaxError, ValueError):
             continue
-        for node in ast.walk(tree):  # the outer ones first
+        for node in ast.walk(tree):  # Outer definitions come before those within them.
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
                 name = f"{owners[node.lineno - 1]}.{node.name}".lstrip(".")
                 for index in range(node.lineno - 1, node.end_lineno or 0):

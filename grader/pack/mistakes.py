@@ -1,4 +1,8 @@
-"""A problem's mistakes: the edits of `mistakes.toml`, and the whole files of `wrong/`."""
+"""Load a problem's known mistakes, and the wrong solutions that make them.
+
+A *form* of a mistake is one wrong solution that makes it. It is either an edit of another solution,
+written in `mistakes.toml`, or a whole file in `wrong/`. docs/mistakes.md describes both.
+"""
 
 import ast
 import tomllib
@@ -18,12 +22,12 @@ from grader.pack.problem import PackFile, Problem
 class WrongSolution:
     """One form of a mistake."""
 
-    mistake: str
-    says: str
-    text: str
-    file: PackFile  # that it is, or that it edits
+    mistake: str  # the mistake's id
+    says: str  # the explanation that the learner reads
+    text: str  # the whole source, with any edits made
+    file: PackFile  # the file that it edits or, if it has no edits, its own file
     edits: tuple[Change, ...] = ()
-    number: int = 0  # among its mistake's forms in `mistakes.toml`
+    number: int = 0  # its place among its mistake's forms in `mistakes.toml`, from 1
 
     @property
     def name(self) -> str:
@@ -31,10 +35,14 @@ class WrongSolution:
 
     @property
     def can_combine(self) -> bool:
-        """An edit of a wrong file would bring that file's mistake along."""
+        """Whether this form may be combined with another: only an edit of a right solution may.
+
+        An edit of a file in `wrong/` would bring that file's own mistake along.
+        """
         return bool(self.edits) and self.file.path.parent.name != "wrong"
 
     def error(self, problem: Problem, cause: str, detail: str = "") -> PackError:
+        """Return an error about this form, which names the file where the author wrote it."""
         if self.edits:
             return problem.mistakes.error(f"{self.name}: {cause}", detail)
         return self.file.error(cause, detail)
@@ -42,27 +50,30 @@ class WrongSolution:
 
 @dataclass(frozen=True)
 class Catalogue:
+    """All the known mistakes of one problem."""
+
     forms: list[WrongSolution]
-    says: dict[str, str]  # for each mistake, whether or not it has a form
+    says: dict[str, str]  # the explanation of each mistake, even one that has no form
 
 
 def wrong_solutions(problem: Problem) -> list[WrongSolution]:
-    """Every form of every mistake, each with its whole text."""
+    """Return every form of every mistake, each with its whole source. Raises PackError."""
     return load_mistakes(problem).forms
 
 
 def load_mistakes(problem: Problem) -> Catalogue:
+    """Read `mistakes.toml` and the files of `wrong/`. Raises PackError."""
     written = _read(problem.mistakes)
     says = {mistake: _one_line(entry["says"]) for mistake, entry in written.items()}
-    forms = [_whole(file, says) for file in problem.solutions("wrong")]
-    forms += _edited(problem, written)
+    forms = [_form_of_file(file, says) for file in problem.solutions("wrong")]
+    forms += _forms_of_edits(problem, written)
     for form in forms:
         says.setdefault(form.mistake, form.says)
     return Catalogue(sorted(forms, key=lambda form: form.mistake), says)
 
 
 def combined(one: WrongSolution, other: WrongSolution) -> WrongSolution | None:
-    """The solution with both mistakes, if their edits can both be made."""
+    """Return a solution with both mistakes, or None if their edits cannot both be made."""
     if one.file != other.file:
         return None
     edits = tuple(merged(one.edits, other.edits))
@@ -74,6 +85,7 @@ def combined(one: WrongSolution, other: WrongSolution) -> WrongSolution | None:
 
 
 def _read(file: PackFile) -> dict[str, Any]:
+    """Return the contents of `mistakes.toml`, checked against the schema. The file is optional."""
     if not file.exists():
         return {}
     try:
@@ -85,7 +97,8 @@ def _read(file: PackFile) -> dict[str, Any]:
     return written
 
 
-def _whole(file: PackFile, says: dict[str, str]) -> WrongSolution:
+def _form_of_file(file: PackFile, says: dict[str, str]) -> WrongSolution:
+    """Return the form for a file of `wrong/`, whose docstring may explain the mistake."""
     mistake, text = file.path.name.partition(".")[0], file.text()
     try:
         docstring = ast.get_docstring(ast.parse(text))
@@ -94,21 +107,24 @@ def _whole(file: PackFile, says: dict[str, str]) -> WrongSolution:
     return WrongSolution(mistake, _one_line(docstring or says.get(mistake, "")), text, file)
 
 
-def _edited(problem: Problem, written: dict[str, Any]) -> Iterator[WrongSolution]:
-    """Raises one error for all the faulty forms, as a change to a solution may break many."""
+def _forms_of_edits(problem: Problem, written: dict[str, Any]) -> Iterator[WrongSolution]:
+    """Yield each form that `mistakes.toml` lists.
+
+    One PackError at the end reports all the faulty forms, as a change to a solution may break many.
+    """
     folder, faults = f"solutions/{problem.slug}", []
     source_of = cache(lambda file: Source(file.text()))
     for mistake, entry in written.items():
         for number, form in enumerate(entry.get("forms", ()), 1):
-            of = form.get("of", entry.get("of", "reference.py"))
-            file = PackFile(problem.root, f"{folder}/{of}")
+            base = form.get("of", entry.get("of", "reference.py"))
+            file = PackFile(problem.root, f"{folder}/{base}")
             try:
                 if not file.exists():
                     raise EditError("there is no such file")
-                edits = tuple(_edits(source_of(file), form))
+                edits = tuple(_changes_of_form(source_of(file), form))
                 text = edited(source_of(file), edits)
             except EditError as error:
-                faults.append(f"{mistake}, form {number}: in {of}, {error}")
+                faults.append(f"{mistake}, form {number}: in {base}, {error}")
             else:
                 says = _one_line(form.get("says", entry["says"]))
                 yield WrongSolution(mistake, says, text, file, edits, number)
@@ -116,7 +132,9 @@ def _edited(problem: Problem, written: dict[str, Any]) -> Iterator[WrongSolution
         raise problem.mistakes.error(faults[0], "\n".join(faults[1:]))
 
 
-def _edits(source: Source, form: dict[str, Any]) -> Iterator[Change]:
+def _changes_of_form(source: Source, form: dict[str, Any]) -> Iterator[Change]:
+    """Yield the changes that a form makes to the source. Raises `EditError`."""
+    # A form may hold an edit itself, a list of them under `edits`, or both.
     wanted = [each for each in (form, *form.get("edits", ())) if each.keys() & {"with", "insert"}]
     if not wanted:
         raise EditError("nothing is changed. Give `replace` and `with`, or `before` and `insert`")

@@ -38,6 +38,7 @@ class PackFile:
         return self.path.is_file()
 
     def text(self) -> str:
+        """Return the file's text. Raises PackError if it cannot be read."""
         try:
             return self.path.read_text(encoding="utf-8-sig")
         except OSError as error:
@@ -46,70 +47,84 @@ class PackFile:
             raise self.error(f"is not UTF-8 text (at byte {error.start})") from None
 
     def as_file(self) -> File:
+        """Return the file in the form that a child is given. Raises PackError."""
         return File.of(self.name, self.text())
 
     def error(self, cause: str, detail: str = "") -> PackError:
+        """Return an error that names this file. Only the operator sees `detail`."""
         return PackError(self.name, cause, detail)
 
 
 @dataclass(frozen=True)
 class Group:
+    """A group of cases. A submission earns the group's weight by passing all of them."""
+
     name: str
     hidden: bool = False
     weight: float = 1
-    draws: int = 32  # calls on each case, if the problem is random
+    draws: int = 32  # how many times each case is called, if the problem is random
 
 
+# How far above its stated memory limit a child is stopped. The allocator takes memory in huge
+# pages and keeps some that was freed, by an amount that differs from run to run. With too small a
+# margin, code within the limit would sometimes fail; with too large a one, code over it would pass.
 _MARGIN_MIB = 16
 
 
 @dataclass(frozen=True)
 class Limits:
+    """The time and memory that a submission may use, over all its cases."""
+
     cpu_seconds: float = 10
     memory_mib: int = 1024
 
     @property
     def memory_bytes(self) -> int:
-        """What a child may really take. The margin is for the allocator, which takes memory in
-        huge pages and keeps some that was freed, by an amount that differs from run to run."""
+        """The memory limit that is enforced: the stated one, plus a margin for the allocator."""
         return (self.memory_mib + _MARGIN_MIB) << 20
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    root: Path
+    """What a `problem.toml` declares. docs/format.md explains each key.
+
+    If there is a `call`, then `arguments` and `result` include what that adds, such as a module's
+    weights and gradients.
+    """
+
+    root: Path  # the pack's folder
     slug: str
     title: str
     track: str | None
     step: int
     difficulty: str
     points: float
-    functions: tuple[str, ...]
+    functions: tuple[str, ...]  # the names that an answer must define
     arguments: tuple[Argument, ...]
     result: Type
     may_change_inputs: bool
     limits: Limits
     hints: tuple[str, ...]
     groups: dict[str, Group]
-    seed: int
+    seed: int  # of the stored cases
     skeleton: Skeleton | None
-    module: str | None
-    call: Call | None
-    epsilon: float | None  # of its coarsest dtype, if the tolerance is "auto"
-    compare: str
-    free_sizes: bool  # the sizes that no argument fixes are the check's to judge
-    random: bool
+    module: str | None  # the dotted name of the Python module that holds the answer
+    call: Call | None  # None unless there are keywords, gradients or a class to build
+    epsilon: float | None  # the machine epsilon of its coarsest dtype, if the tolerance is "auto"
+    compare: str  # "values" to compare with the reference, or "check" to let `rules.py` decide
+    free_sizes: bool  # Sizes that no argument fixes may differ from the reference's.
+    random: bool  # The answer draws random numbers, so each case is called many times.
     forbid: Forbid
-    mixed_precision: bool  # a float32 tensor may meet a float64 one in any operation
+    mixed_precision: bool  # Any operation may mix float32 tensors with float64 ones.
 
     @property
     def compares_values(self) -> bool:
-        """If not, there are many right answers, and closeness to the reference means nothing."""
+        """Whether a result must be close to the reference's. If not, many answers are right."""
         return self.compare == "values"
 
     @property
     def place(self) -> str | None:
-        """The path of the file that the answer lives in, if the problem says."""
+        """The relative path of the file that holds the answer, if the problem names a `module`."""
         if self.module is None:
             return None
         path = self.module.replace(".", "/")
@@ -120,6 +135,7 @@ class Problem:
         return PackFile(self.root, f"{folder}/{self.slug}/{name}")
 
     def public_file(self, name: str) -> PackFile:
+        """Return a file of this problem's folder under `problem/`, which learners may see."""
         return self._file("problem", name)
 
     @property
@@ -159,31 +175,39 @@ class Problem:
         return self._file("testcases", "cases.json")
 
     def statement_with_rules(self) -> str:
-        """Markdown: the statement, and what the problem forbids."""
+        """Return the statement in Markdown, followed by anything that the problem forbids."""
         text = self.statement.text()
         rules = "".join(f"- {rule}\n" for rule in self.forbid.in_words().values())
         return f"{text.rstrip()}\n\n## Rules\n\n{rules}" if rules else text
 
     def solutions(self, folder: str) -> list[PackFile]:
-        """The files of `accepted` or `wrong`, each plain name before its further forms."""
+        """Return the files of `accepted` or `wrong`, sorted so that `a.py` precedes `a.form.py`."""
         paths = self._file("solutions", folder).path.glob("[!._]*.py")
         names = sorted((path.name for path in paths), key=lambda name: name.split(".")[:-1])
         return [self._file("solutions", f"{folder}/{name}") for name in names]
 
     def digest(self) -> str:
-        """A hash of every file that bears on a verdict."""
+        """Return a hash of every file that can affect a verdict."""
         files = (self.manifest, self.driver, self.reference, self.generator, self.rules, self.cases)
+        # An "auto" tolerance is measured on the accepted solutions.
         measured = self.solutions("accepted") if self.epsilon else []
+        # The starter's lines are exempt from bans.
         exempt = [self.starter] if self.forbid else []
         every = (*files, *measured, *exempt)
         texts = (f"{file.name}\0{file.text()}\0" for file in every if file.exists())
         digest = hashlib.sha256("".join(texts).encode())
-        for path, given in self.skeleton.files.items() if self.skeleton else ():
-            digest.update(os.fsencode(f"{path}\0") + given.read(DATA_BYTES))
+        if self.skeleton:
+            for path, given in self.skeleton.files.items():
+                digest.update(os.fsencode(f"{path}\0") + given.read(DATA_BYTES))
         return digest.hexdigest()
 
     def typed_input(self, data: Any, sizes: Sizes) -> dict[str, Value]:
-        """A case's input, in the order of the arguments. Raises DataError."""
+        """Convert a case's input to the declared types, in the order of the arguments.
+
+        Missing parameters and `dout` are drawn. Raises DataError if the input does not fit.
+
+        sizes: this is filled with what each size's name stands for in the case.
+        """
         if not isinstance(data, dict):
             raise DataError(("input",), "must be a dict of arguments by name")
         names = [argument.name for argument in self.arguments]
@@ -201,21 +225,28 @@ class Problem:
                 given = filled(name, argument.type, given, inputs, sizes)
             if name in data or argument.is_drawn:
                 inputs[name] = typed(argument.type, given, (name,), sizes)
-            if argument in constructor and type(count := inputs.get(name, argument.default)) is int:
-                sizes[name] = count
+            # Each int argument of a class's constructor is also a size of that name.
+            value = inputs.get(name, argument.default)
+            if argument in constructor and type(value) is int:
+                sizes[name] = value
         return inputs
 
     def with_defaults(self, inputs: dict[str, Value]) -> dict[str, Value]:
+        """Return the inputs, with the declared default for each argument that they leave out."""
         return {a.name: inputs.get(a.name, a.default) for a in self.arguments}
 
     def positional(self, inputs: dict[str, Value]) -> list[Value]:
-        """The arguments to pass. Those left out at the end take the function's own defaults."""
+        """Return the values to pass to the answer, or to its driver, in order.
+
+        Arguments that the case leaves out at the end are not passed, to test the answer's defaults.
+        """
         if self.call:
             return self.call.values(inputs)
         return list(passed(self.arguments, inputs).values())
 
 
 def load_problem(root: Path, slug: str) -> Problem:
+    """Read and check a problem's `problem.toml`. Raises PackError."""
     file = PackFile(root, f"problem/{slug}/problem.toml")
     try:
         written = tomllib.loads(file.text())
@@ -235,7 +266,10 @@ def load_problem(root: Path, slug: str) -> Problem:
 
 
 def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
-    """Of a `problem.toml` that fits the schema. Raises ValueError with the cause."""
+    """Return the problem for a parsed `problem.toml` that already fits the schema.
+
+    Raises ValueError if it breaks a rule that the schema does not check.
+    """
     is_auto = written.get("tolerance") == "auto"
     tolerance = Tolerance(is_auto=True) if is_auto else Tolerance(**written.get("tolerance", {}))
     for key in ("arguments", "groups"):
@@ -249,8 +283,8 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         raise ValueError('free_sizes needs compare = "check"')
     if is_auto and (is_random or written.get("compare") == "check"):
         raise ValueError('tolerance = "auto" is for a problem with one right answer')
-    draws = {"draws": written.get("draws", Group.draws)}
-    groups = {group["name"]: Group(**draws | group) for group in written["groups"]}
+    defaults = {"draws": written.get("draws", Group.draws)}
+    groups = {group["name"]: Group(**(defaults | group)) for group in written["groups"]}
     if EXAMPLES not in groups or groups[EXAMPLES].hidden:
         raise ValueError(f"there must be a shown group called {EXAMPLES!r}")
     if not any(group.weight > 0 for group in groups.values()):

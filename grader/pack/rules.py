@@ -1,4 +1,7 @@
-"""A problem's optional `rules.py`: its constraints and its own check. They run in the judge."""
+"""Load and call a problem's optional `rules.py`, which has its constraints and its own checks.
+
+The pack is trusted, so this file, unlike its other code, runs in the judge itself.
+"""
 
 import sys
 import traceback
@@ -16,18 +19,23 @@ Objection = tuple[str | None, str]  # the mistake's id, if the check names one, 
 
 
 class Rules:
+    """The functions of one problem's `rules.py`. One that the file lacks objects to nothing.
+
+    A function that crashes, or returns something of the wrong form, causes a PackError.
+    """
+
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         self._file = problem.rules
-        # Its prints must stay out of stdout, which may hold a report and go to a learner.
+        # The file prints to stderr, because stdout may hold a report and go to a learner.
         namespace: dict[str, Any] = {"__name__": __name__, "print": partial(print, file=sys.stderr)}
         if self._file.exists():
             source = self._file.text()
             try:
-                # Not optimised, so that `assert` still states a constraint under `python -O`.
+                # Constraints are `assert` statements, so they must survive `python -O`.
                 exec(compile(source, self._file.path, "exec", optimize=0), namespace)
             except (Exception, SystemExit) as error:
-                raise self._failed("cannot be loaded", error) from None
+                raise self._pack_error("cannot be loaded", error) from None
         self._validate: Callable[..., Any] | None = namespace.get("validate")
         self._unfairness: Callable[..., Any] | None = namespace.get("unfairness")
         self._check: Callable[..., Any] | None = namespace.get("check")
@@ -47,16 +55,19 @@ class Rules:
         return self._check is not None
 
     def as_given(self, inputs: dict[str, Value]) -> dict[str, Any]:
-        """The inputs as the file's functions take them."""
+        """Return the inputs as the file's functions take them: in NumPy, with defaults added."""
         given: dict[str, Any] = plain(self._problem.with_defaults(inputs))
         return given
 
     def broken_constraint(self, inputs: dict[str, Value]) -> str | None:
-        """Why nobody may be graded on this input, if there is a reason."""
+        """Return why this input may not be a case, being invalid or unfair, or None if it may."""
         return self.invalidity(inputs) or self.unfairness(inputs)
 
     def invalidity(self, inputs: dict[str, Value]) -> str | None:
-        """Why the problem has no answer for this input. Only this refuses a learner's own."""
+        """Return why the problem is not defined for this input, or None if it is.
+
+        A learner's own input is refused only if it is invalid. One that is merely unfair is run.
+        """
         if self._validate is None:
             return None
         try:
@@ -64,37 +75,44 @@ class Rules:
         except AssertionError as error:
             return str(error) or traceback.extract_tb(error.__traceback__)[-1].line
         except (Exception, SystemExit) as error:
-            raise self._failed("validate() failed", error) from None
+            raise self._pack_error("validate() failed", error) from None
         if returned is not None:
             raise self._file.error("validate() must assert each constraint, and return nothing")
         return None
 
     def unfairness(self, inputs: dict[str, Value]) -> str | None:
-        """Why right solutions could disagree on this valid input."""
+        """Return why right solutions could disagree on this valid input, or None if they cannot."""
         if self._unfairness is None:
             return None
         try:
             with np.errstate(all="ignore"):
                 reason = self._unfairness(self.as_given(inputs))
         except (Exception, SystemExit) as error:
-            raise self._failed("unfairness() failed", error) from None
+            raise self._pack_error("unfairness() failed", error) from None
         if reason is not None and not isinstance(reason, str):
             raise self._file.error("unfairness() must return a reason or None")
         return reason
 
     def check(self, given: Any, expected: Any, actual: Any) -> Objection | None:
-        return self._ask("check()", self._check, given, expected, actual)
+        """Return the file's objection to one result, or None.
+
+        given: the inputs, from `as_given`.
+        """
+        return self._run_check("check()", self._check, given, expected, actual)
 
     def check_draws(self, given: Any, expected: Any, draws: Any) -> Objection | None:
-        return self._ask("check_draws()", self._check_draws, given, expected, draws)
+        """Return the file's objection to all the results of a random answer on a case, or None."""
+        return self._run_check("check_draws()", self._check_draws, given, expected, draws)
 
-    def _ask(self, name: str, check: Callable[..., Any] | None, *values: Any) -> Objection | None:
+    def _run_check(
+        self, name: str, check: Callable[..., Any] | None, *values: Any
+    ) -> Objection | None:
         if check is None:
             return None
         try:
             finding = check(*values)
         except (Exception, SystemExit) as error:
-            raise self._failed(f"{name} failed", error) from None
+            raise self._pack_error(f"{name} failed", error) from None
         match finding:
             case None:
                 return None
@@ -104,7 +122,8 @@ class Rules:
                 return mistake, message
         raise self._file.error(f"{name} must return None, a message, or (mistake id, message)")
 
-    def _failed(self, cause: str, error: BaseException) -> PackError:
+    def _pack_error(self, cause: str, error: BaseException) -> PackError:
+        """Return the error for an exception in `rules.py`, with its part of the traceback."""
         frames = traceback.extract_tb(error.__traceback__)
         own = [frame for frame in frames if frame.filename == str(self._file.path)]
         lines = traceback.format_list(own) + traceback.format_exception_only(error)

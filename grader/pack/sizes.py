@@ -1,7 +1,11 @@
-"""The sizes of a shape, and what their names stand for in one case.
+"""Match declared shapes with actual ones, and track what each size's name stands for in a case.
 
-A size is a number, a name, a sum or product of those (`4 * D`), or `*` for any. One `...` stands
-for any number of sizes, and `...batch` for the same ones wherever it is written.
+A declared shape is a tuple of sizes, called `dims`. A size is a number, a name, arithmetic on those
+(`4 * D`), or `*` for any length. One `...` stands for any number of sizes, and `...batch` for the
+same ones wherever it is written.
+
+A *numbered key* stands for a series of a module's tensors: "blocks.{n_layers}.weight" means
+"blocks.0.weight", "blocks.1.weight" and so on, for each number below the size `n_layers`.
 """
 
 import re
@@ -15,17 +19,22 @@ _NAME = r"[A-Za-z_]\w*"
 _ATOM = rf"(?:[0-9]+|{_NAME})"
 _SIZE = re.compile(rf"\*|\.\.\.(?:{_NAME})?|{_ATOM}(?:\s*[-+*/]\s*{_ATOM})*")
 _COUNT = re.compile(rf"\{{({_NAME})\}}")
+# The most numbers that one name in braces expands to. The count may come from a learner's own
+# input, so it needs a limit. A module with more layers than this cannot be declared.
 _MOST_NUMBERED = 1000
 
 
 class Misfit(ValueError):
+    """A shape does not fit the declared one, or a size cannot be worked out."""
+
     def __init__(self, cause: str, known: str = "") -> None:
         super().__init__(cause)
-        self.known = known  # a clause that quotes the case, which may be hidden
+        # This clause quotes a size of the case, which may be hidden, so the message leaves it out.
+        self.known = known
 
 
 def check(dims: tuple[str, ...]) -> None:
-    """Raises ValueError with the cause."""
+    """Raise ValueError unless a declared shape is well formed."""
     for dim in dims:
         if not _SIZE.fullmatch(dim):
             raise ValueError(f"{dim!r} is not a size. Write a number, a name, 4 * D, * or ...")
@@ -34,34 +43,40 @@ def check(dims: tuple[str, ...]) -> None:
 
 
 def bind(dims: tuple[str, ...], shape: tuple[int, ...], known: Sizes) -> None:
-    """Note what each new name stands for. Raises `Misfit`."""
+    """Match a shape with the declared one, and add what each new name stands for to `known`.
+
+    Raises `Misfit` if the shape does not fit.
+    """
     lengths: list[Any] = list(shape)
+    # Gather the lengths that a `...` covers into one tuple, so that `lengths` lines up with `dims`.
+    covered = len(shape) - len(dims) + 1
     for at, dim in enumerate(dims):
-        if dim.startswith("...") and (end := at + len(shape) - len(dims) + 1) >= at:
-            lengths[at:end] = [shape[at:end]]
+        if dim.startswith("...") and covered >= 0:
+            lengths[at : at + covered] = [shape[at : at + covered]]
     if len(lengths) != len(dims):
         raise Misfit(f"has {len(shape)} dimensions")
     for dim, length in zip(dims, lengths, strict=True):
         if re.fullmatch(rf"(\.\.\.)?{_NAME}", dim):
             known.setdefault(dim, length)
     for dim, length in zip(dims, lengths, strict=True):
-        if dim not in ("*", "...") and length != (wanted := _value(dim, known)):
+        if dim not in ("*", "...") and length != (wanted := _evaluate(dim, known)):
             clause = "" if dim.isdigit() else f", while {dim} is already {wanted}"
             raise Misfit(f"does not fit the size {dim}", clause)
 
 
 def shape_of(dims: tuple[str, ...], known: Sizes) -> tuple[int, ...]:
-    """Raises `Misfit` unless the names settle it."""
+    """Return the actual shape for a declared one. Raises `Misfit` unless `known` settles it."""
     shape: list[int] = []
     for dim in dims:
-        value = _value(dim, known)
+        value = _evaluate(dim, known)
         if not isinstance(value, tuple) and (value < 0 or value % 1):
             raise Misfit(f"{dim} is not a whole number")
         shape += value if isinstance(value, tuple) else [int(value)]
     return tuple(shape)
 
 
-def _value(dim: str, known: Sizes) -> Any:
+def _evaluate(dim: str, known: Sizes) -> Any:
+    """Return the value of one size: a number, which may be a fraction, or a tuple for `...name`."""
     if dim in known:
         return known[dim]
     if dim == "*" or dim.startswith("..."):
@@ -81,16 +96,17 @@ def _value(dim: str, known: Sizes) -> Any:
 
 
 def counts(key: str) -> list[str]:
-    """The names between braces: `n_layers` in "blocks.{n_layers}.weight"."""
+    """Return the names between braces in a key: `n_layers` in "blocks.{n_layers}.weight"."""
     return _COUNT.findall(key)
 
 
 def numbered(key: str, known: Sizes) -> list[str]:
-    """The names that such a key stands for: "blocks.0.weight", "blocks.1.weight" and so on."""
+    """Return the names that a numbered key stands for: "blocks.0.weight" and so on."""
     ranges = (range(min(known[name], _MOST_NUMBERED)) for name in counts(key))
     return [_COUNT.sub("{}", key).format(*numbers) for numbers in product(*ranges)]
 
 
 def pattern(key: str) -> str:
-    """A regular expression for those names."""
-    return r"\d+".join(map(re.escape, _COUNT.split(key)[::2]))
+    """Return a regular expression for the names that a numbered key stands for."""
+    literal_parts = _COUNT.split(key)[::2]  # The items between these are the names in braces.
+    return r"\d+".join(map(re.escape, literal_parts))

@@ -1,4 +1,4 @@
-"""A course's code and data files, over which a student's own are laid."""
+"""Read a skeleton: a course's code and data files, over which a student's own are laid."""
 
 import os
 from dataclasses import dataclass
@@ -17,12 +17,14 @@ _FILES: WeakValueDictionary[object, File] = WeakValueDictionary()
 
 @dataclass(frozen=True)
 class Skeleton:
-    root: Path  # the pack's
-    folder: str
+    """A folder of the pack that students get whole, so nothing in it may be secret."""
+
+    root: Path  # the pack's folder
+    folder: str  # relative to `root`
     protected: tuple[str, ...] = ()  # patterns of the files that a student's copy never replaces
 
     def check(self) -> None:
-        """Raises ValueError with the cause."""
+        """Raise ValueError unless the folder exists within the pack, outside the secret ones."""
         steps = PurePosixPath(self.folder).parts
         if not steps or ".." in steps or Path(self.folder).anchor or steps[0] in _SECRET_FOLDERS:
             raise ValueError("skeleton must be a folder within the pack, and not a secret one")
@@ -31,7 +33,7 @@ class Skeleton:
 
     @cached_property
     def files(self) -> dict[str, File]:
-        """By their paths within it. Raises PackError."""
+        """The skeleton's files, by their paths within it. Raises PackError."""
         top, files = self.root / self.folder, {}
         for parent, folders, names in os.walk(top, followlinks=True):
             folders[:] = sorted(name for name in folders if not is_ignored(name))
@@ -46,7 +48,10 @@ class Skeleton:
         return files
 
     def protects(self, path: str) -> bool:
-        """A package of a protected module's name would take its place, so that counts too."""
+        """Say whether a student's file at this path must not replace the skeleton's.
+
+        If `a.py` is protected then so is `a/__init__.py`, which Python would import in its place.
+        """
         as_module = path.removesuffix("/__init__.py") + ".py"
         return any(
             name in self.files and _matches(name, pattern)
@@ -55,11 +60,12 @@ class Skeleton:
         )
 
     def _file(self, path: Path, name: str) -> File:
-        size = self._size(path, name)
+        size = self._checked_size(path, name)
         file = File(name, size, partial(_read, path))
         return _FILES.setdefault((path, name, size, path.stat().st_mtime_ns), file)
 
-    def _size(self, path: Path, name: str) -> int:
+    def _checked_size(self, path: Path, name: str) -> int:
+        """Return a file's size in bytes. Raises PackError if it cannot be handed out."""
         error = partial(PackError, f"{self.folder}/{name}")
         if any(path.resolve().is_relative_to(self.root / each) for each in _SECRET_FOLDERS):
             raise error("is a link to a secret file of the pack, which students would get")
@@ -71,9 +77,10 @@ class Skeleton:
 
 
 def _matches(path: str, pattern: str) -> bool:
+    """Say whether the path matches a glob pattern, or lies in the folder that the pattern names."""
     return fnmatchcase(path, pattern) or path.startswith(f"{pattern.rstrip('/')}/")
 
 
-def _read(path: Path, most: int) -> bytes:
+def _read(path: Path, max_bytes: int) -> bytes:
     with path.open("rb") as file:
-        return file.read(most)
+        return file.read(max_bytes)

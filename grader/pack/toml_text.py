@@ -8,41 +8,50 @@ from typing import Any
 from grader.model.values import to_json, unwrapped
 from grader.pack.cases import Case
 
-_LINE = 100
+_LONGEST_LINE = 100  # in characters. A matrix that is longer gets a line for each row.
+_RESULT_DECIMALS = 6  # An example's result is rounded to be readable, but its input is exact.
 
 
 def example_block(case: Case) -> str:
-    lines = [*_shown("", to_json(case.input), None)]
-    lines += _shown("", {"result": to_json(case.expected)}, decimals=6)
+    """Return a case as the fenced TOML block that a statement prints."""
+    lines = [*_assignments("", to_json(case.input), None)]
+    lines += _assignments("", {"result": to_json(case.expected)}, decimals=_RESULT_DECIMALS)
     return "\n".join([f"```toml {case.name}", *lines, "```"])
 
 
-def _shown(lead: str, table: dict[str, Any], decimals: int | None) -> Iterator[str]:
-    """Each key of a dict gets a line, and so does each row of what is long."""
+def _assignments(prefix: str, table: dict[str, Any], decimals: int | None) -> Iterator[str]:
+    """Yield `key = value` for each item, with dotted keys for the items of a nested dict."""
     for name, value in table.items():
-        key, text = lead + _key(name), inline(value, decimals)
+        key, text = prefix + _key(name), inline(value, decimals)
         if isinstance(value, dict) and value:
-            yield from _shown(f"{key}.", value, decimals)
-        elif len(key + text) > _LINE and text.startswith("[["):
+            yield from _assignments(f"{key}.", value, decimals)
+        elif len(key + text) > _LONGEST_LINE and text.startswith("[["):
             yield f"{key} = {listed(value, decimals)}"
         else:
             yield f"{key} = {text}"
 
 
 def listed(items: Iterable[Any], decimals: int | None = None) -> str:
+    """Return a TOML array with each item on a line of its own."""
     lines = "".join(f"    {inline(item, decimals)},\n" for item in items)
     return f"[\n{lines}]" if lines else "[]"
 
 
 def pairs(table: dict[str, Any], decimals: int | None = None) -> list[str]:
+    """Return a line `key = value` for each item of the table."""
     return [f"{_key(name)} = {inline(item, decimals)}" for name, item in table.items()]
 
 
 def _key(name: str) -> str:
+    """Return the name as a TOML key, in quotes if it needs them."""
     return name if re.fullmatch(r"[\w-]+", name, re.ASCII) else inline(name)
 
 
 def inline(value: Any, decimals: int | None = None) -> str:
+    """Return a value as TOML on one line. TOML has no null, so None becomes the string "None".
+
+    decimals: how many to round floats to. None keeps every digit.
+    """
     value = unwrapped(value)
     if isinstance(value, dict):
         return f"{{ {', '.join(pairs(value, decimals))} }}"

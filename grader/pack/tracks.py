@@ -1,4 +1,4 @@
-"""A pack's optional `problem/tracks.toml`: the order in which to take its tracks."""
+"""Read a pack's optional `problem/tracks.toml`, which suggests an order for its tracks."""
 
 import tomllib
 from collections.abc import Iterable
@@ -12,23 +12,30 @@ TRACKS = "problem/tracks.toml"
 
 @dataclass(frozen=True)
 class Track:
-    name: str | None  # None: the problems that are in no track
-    about: str
+    """A series of problems to be solved in order."""
+
+    name: str | None  # None for the problems that are in no track
+    about: str  # a one-line description, which may be empty
     problems: list[Problem]
 
 
 def in_suggested_order(root: Path, problems: Iterable[Problem]) -> list[Track]:
-    """Tracks that the file does not name follow, in the order given."""
+    """Group the problems into tracks, in the order of `tracks.toml`. Raises PackError.
+
+    Tracks that the file does not name come last, in the order of `problems`.
+    """
     about = _read(PackFile(root, TRACKS))
     tracks: dict[str, Track] = {}
     for problem in problems:
         key = (problem.track or "").casefold()
         tracks.setdefault(key, Track(problem.track, about.get(key, ""), []))
         tracks[key].problems.append(problem)
+    # The union has the file's keys first, and then the remaining ones.
     return [tracks[key] for key in about | tracks if key in tracks]
 
 
 def _read(file: PackFile) -> dict[str, str]:
+    """Return each track's description, under its case-folded name, in the file's order."""
     try:
         written = tomllib.loads(file.text()) if file.exists() else {}
     except tomllib.TOMLDecodeError as error:

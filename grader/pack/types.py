@@ -1,4 +1,7 @@
-"""The type grammar of arguments and results."""
+"""Parse and represent the types that `problem.toml` declares for arguments and results.
+
+The `str` of a type is its description in messages. docs/format.md gives the grammar.
+"""
 
 import re
 from collections.abc import Iterator
@@ -13,24 +16,31 @@ from grader.pack import sizes
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
+    """The error allowed in a float: it is right within atol + rtol * |expected|."""
+
     atol: float = 1e-10
     rtol: float = 1e-10
-    is_auto: bool = False  # each case carries its own
+    is_auto: bool = False  # Each case carries a measured tolerance instead.
 
 
 @dataclass(frozen=True, slots=True)
 class ArrayType:
+    """A tensor or a NumPy array."""
+
     kind: ArrayKind
     dtype: str
-    dims: tuple[str, ...]  # see `sizes`
+    dims: tuple[str, ...]  # the declared shape, as `sizes.py` describes it
     tolerance: Tolerance
 
     def __str__(self) -> str:
-        return f"{'numpy ' * (self.kind == 'numpy')}{self.dtype} [{', '.join(self.dims)}]"
+        prefix = "numpy " if self.kind == "numpy" else ""
+        return f"{prefix}{self.dtype} [{', '.join(self.dims)}]"
 
 
 @dataclass(frozen=True, slots=True)
 class ScalarType:
+    """A Python float, int, bool or str."""
+
     name: str
     tolerance: Tolerance
 
@@ -40,6 +50,8 @@ class ScalarType:
 
 @dataclass(frozen=True, slots=True)
 class ListType:
+    """A list of any length, whose items have one type."""
+
     item: "Type"
 
     def __str__(self) -> str:
@@ -58,6 +70,8 @@ class MapType:
 
 @dataclass(frozen=True, slots=True)
 class TupleType:
+    """A tuple of fixed length, with a type for each item."""
+
     items: tuple["Type", ...]
 
     def __str__(self) -> str:
@@ -66,21 +80,27 @@ class TupleType:
 
 @dataclass(frozen=True, slots=True)
 class DictType:
+    """A dict with fixed keys, and a type for each."""
+
     fields: dict[str, "Type"]
     optional: frozenset[str] = frozenset()  # keys that may be left out
-    is_numbered: bool = False  # a key may stand for several: "blocks.{n_layers}.weight"
+    is_numbered: bool = False  # A key may stand for several: "blocks.{n_layers}.weight".
 
     def __str__(self) -> str:
-        keys = {key: f'"{key}"' + " (optional)" * (key in self.optional) for key in self.fields}
-        return "{" + ", ".join(f"{keys[key]}: {item}" for key, item in self.fields.items()) + "}"
+        entries = []
+        for key, item in self.fields.items():
+            note = " (optional)" if key in self.optional else ""
+            entries.append(f'"{key}"{note}: {item}')
+        return "{" + ", ".join(entries) + "}"
 
     def field(self, key: str) -> "Type":
+        """Return the type under this key, which may be one that a numbered key stands for."""
         if key in self.fields:
             return self.fields[key]
         return next(t for k, t in self.fields.items() if re.fullmatch(sizes.pattern(k), key))
 
     def spelled_out(self, known: sizes.Sizes) -> "DictType":
-        """With each of a case's keys by its own name."""
+        """Return this type with each numbered key expanded, for a case with these sizes."""
         if not self.is_numbered:
             return self
         names = {name: key for key in self.fields for name in sizes.numbered(key, known)}
@@ -90,6 +110,8 @@ class DictType:
 
 @dataclass(frozen=True, slots=True)
 class OrNone:
+    """A value of the type `item`, or None."""
+
     item: "Type"
 
     def __str__(self) -> str:
@@ -104,6 +126,7 @@ _OR_NONE = re.compile(r"(.*\S)\s+or\s+None\s*")
 
 
 def leaves(declared: Type) -> Iterator[ArrayType | ScalarType]:
+    """Yield each array type and scalar type within this type, at any depth."""
     if isinstance(declared, ArrayType | ScalarType):
         yield declared
     elif isinstance(declared, TupleType | DictType):
@@ -114,7 +137,10 @@ def leaves(declared: Type) -> Iterator[ArrayType | ScalarType]:
 
 
 def coarsest_rounding(*types: Type) -> float | None:
-    """The machine epsilon of the coarsest float among them. None if that is float64."""
+    """Return the machine epsilon of the least precise float array within these types.
+
+    Return None if they have neither float32 nor float16.
+    """
     dtypes = {leaf.dtype for each in types for leaf in leaves(each) if isinstance(leaf, ArrayType)}
     return max((float(np.finfo(d).eps) for d in dtypes & {"float32", "float16"}), default=None)
 
@@ -125,7 +151,10 @@ def is_float_tensor(declared: Type) -> bool:
 
 
 def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
-    """Read a type as `problem.toml` writes it. Raises ValueError with the cause."""
+    """Read a type as `problem.toml` writes it. Raises ValueError if it is invalid.
+
+    tolerance: the one to use wherever the type does not state its own.
+    """
     if isinstance(written, str):
         if match := _OR_NONE.fullmatch(written):
             return OrNone(_parse_leaf(match[1], tolerance))
@@ -135,7 +164,7 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
     optional = frozenset(written.get("optional", ()))
     if unknown := optional - written.get("dict", {}).keys():
         raise ValueError(f"optional names {min(unknown)!r}, which is no key of a dict beside it")
-    match [item for item in written.items() if item[0] not in (*own, "optional")]:
+    match [(key, value) for key, value in written.items() if key not in (*own, "optional")]:
         case [("or_none", inner)]:
             return OrNone(parse_type(inner, tolerance))
         case [("type", inner)]:
@@ -152,6 +181,7 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
 
 
 def _parse_leaf(written: str, tolerance: Tolerance) -> Type:
+    """Read a scalar type such as "int", or an array type such as "float64 [N, D]"."""
     if written.strip() in _SCALARS:
         return ScalarType(written.strip(), tolerance)
     match = _ARRAY.fullmatch(written)
