@@ -1,14 +1,19 @@
-"""Faults that are never the learner's."""
+"""Errors that are never the learner's fault."""
 
 
 class GraderError(Exception):
-    """The message is fit for a learner. `detail` may hold hidden data, and is the operator's."""
+    """A fault of the pack, the host or the caller.
+
+    The message is safe to show to a learner. `detail` may hold hidden data, so it is only for the
+    operator, who runs the judge.
+    """
 
     def __init__(self, message: str, detail: str = "") -> None:
         super().__init__(message)
         self.detail = detail
 
     def in_full(self) -> str:
+        """Return the message and its detail, for the operator."""
         return f"{self}\n{self.detail}".rstrip()
 
 
@@ -28,7 +33,10 @@ class SandboxUnavailable(GraderError):
 
 
 class RunnerLost(GraderError):
-    """The fork server or a child that had run nothing yet has gone."""
+    """The means of running code has failed, through no fault of the submission.
+
+    For example, the fork server has stopped, or a child died before it had run anything.
+    """
 
 
 class ChildKilled(GraderError):

@@ -1,7 +1,8 @@
-"""Mistakes in how an answer is built, which its child finds before there is a result to compare."""
+"""The learner's faults that a child finds before there is a result to compare."""
 
-_PREFIX = "fault:"
+_PREFIX = "fault:"  # The colon keeps a fault's name apart from the names of ordinary exceptions.
 
+# What the learner reads about each mistake that a `Fault` can name, by the mistake's id.
 EXPLANATIONS = {
     "not-a-module": "The answer must be a class that inherits from torch.nn.Module.",
     "parameter-missing": "The module lacks a parameter or a buffer that the statement names. Make "
@@ -31,7 +32,7 @@ EXPLANATIONS = {
 
 
 class Refused(Exception):
-    """The file cannot be read or parsed, or lacks the function. The message is the learner's."""
+    """The file cannot be read or parsed, or lacks the function. The learner sees the message."""
 
     def __init__(self, message: str, line: int = 1) -> None:
         super().__init__(message)
@@ -39,11 +40,16 @@ class Refused(Exception):
 
 
 class Fault(Exception):
+    """The answer's module or its backward pass is built wrongly. This counts as a wrong answer.
+
+    mistake: a key of `EXPLANATIONS`.
+    """
+
     def __init__(self, mistake: str, message: str) -> None:
         super().__init__(message)
-        self.name = _PREFIX + mistake  # stands where a reply would name an exception
+        self.name = _PREFIX + mistake  # The child's reply gives this as the exception's name.
 
 
 def named_by(exception: str) -> str | None:
-    """The mistake's id, if this is the name of a `Fault`."""
+    """Return the mistake's id if this exception name is that of a `Fault`, or else None."""
     return next((mistake for mistake in EXPLANATIONS if exception == _PREFIX + mistake), None)

@@ -1,4 +1,4 @@
-"""Naming a user's file, and writing it so that a crash cannot leave half of it."""
+"""Make safe file names, and write files so that a failure does not leave half of one."""
 
 import os
 import re
@@ -6,20 +6,24 @@ import secrets
 import shutil
 from pathlib import Path
 
-LONGEST_STEM = 200  # bytes
-_UNFIT = re.compile(r"[^\w.@-]+")
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
+LONGEST_STEM = 200  # in bytes. File systems allow 255, and a suffix must fit too.
+_UNSAFE_CHARACTERS = re.compile(r"[^\w.@-]+")
+# Windows reserves these names for devices, whatever extension follows.
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def safe_stem(name: str) -> str:
-    """A person's name or id, as the start of a file's name that any host can hold."""
-    stem = _UNFIT.sub("_", name).strip("._-@") or "submission"
+    """Turn a person's name or id into the start of a file name that is valid on any system."""
+    stem = _UNSAFE_CHARACTERS.sub("_", name).strip("._-@") or "submission"
     stem = stem.encode()[:LONGEST_STEM].decode(errors="ignore")
     return f"_{stem}" if _DEVICE.match(stem) else stem
 
 
 def write_new(path: Path, text: str) -> None:
-    """Raises `FileExistsError` sooner than replace a file. Any other failure leaves none."""
+    """Create a file with this text, or raise `FileExistsError` if there is one already.
+
+    If the writing fails, the partial file is removed.
+    """
     file = path.open("x", encoding="utf-8")
     try:
         with file:
@@ -30,16 +34,17 @@ def write_new(path: Path, text: str) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    path = path.resolve()  # write through a link, not over it
+    """Create or replace a file, so that even a crash leaves all of the old data or all the new."""
+    path = path.resolve()  # If this is a link, replace its target and keep the link.
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, temporary)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

@@ -1,4 +1,7 @@
-"""What a grade comes to, and the part of it that a learner may see."""
+"""The report on one submission, and the part of it that a learner may see.
+
+docs/reference.md explains the fields, and `schemas/report.json` gives their form in JSON.
+"""
 
 import json
 import math
@@ -8,12 +11,15 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
+# How the code was confined, from the most to the least. docs/security.md describes each.
 Isolation = Literal["sandbox", "user", "process"]
 SkipCause = Literal["failed", "cut-short", "not-run"]
 MIB = 1 << 20
 
 
 class Verdict(StrEnum):
+    """The outcome of a case, a group or a whole submission, by the usual online-judge codes."""
+
     AC = "AC"
     WA = "WA"
     RTE = "RTE"
@@ -24,6 +30,7 @@ class Verdict(StrEnum):
 
     @property
     def words(self) -> str:
+        """The verdict's name in full, such as "Wrong answer"."""
         return _WORDS[self]
 
 
@@ -36,6 +43,7 @@ _WORDS = {
     Verdict.CE: "Cannot be graded",
     Verdict.JE: "Judge error",
 }
+# A learner gets these fixed words for a hidden case, since its real message could reveal it.
 _ON_A_HIDDEN_CASE = {
     Verdict.WA: "gave a wrong answer",
     Verdict.RTE: "raised an exception or crashed",
@@ -52,6 +60,7 @@ class Adjustment(StrEnum):
 
     @property
     def words(self) -> str:
+        """The explanation that the learner reads."""
         if self is Adjustment.CPU:
             return "The code asks for a GPU (CUDA or MPS). It was run on the CPU instead."
         return (
@@ -62,13 +71,15 @@ class Adjustment(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Diagnosis:
+    """A named mistake, and its explanation for the learner."""
+
     id: str
     message: str
 
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
-    """Whole lines of the learner's code, from this one on, and what to put in their place."""
+    """Whole lines of the learner's code, starting at `line`, and what to put in their place."""
 
     file: str
     cell: int | None
@@ -82,16 +93,17 @@ class Location:
     """A line of the learner's own code, and what to think about there."""
 
     file: str
-    cell: int | None
+    cell: int | None  # None unless the file is a notebook
     line: int
     message: str
     code: str = ""  # the line's text
     columns: tuple[int, int] | None = None  # the part of it to mark, as a slice
     others: tuple["Location", ...] = ()  # further lines that must change
-    edit: tuple[Replacement, ...] = ()  # after which every shown case passes
+    edit: tuple[Replacement, ...] = ()  # a fix that makes every shown case pass
 
     @property
     def place(self) -> str:
+        """The location in words, such as "work.ipynb, cell 3, line 7"."""
         return _place(self.file, self.cell, self.line)
 
     def to_dict(self) -> dict[str, Any]:
@@ -101,6 +113,7 @@ class Location:
         }
 
     def _own_fields(self) -> dict[str, Any]:
+        """Return the JSON fields other than `others` and `edit`."""
         columns = {"columns": self.columns and list(self.columns)}
         return _fields(self, "file", "cell", "line", "message", "code") | columns
 
@@ -123,21 +136,27 @@ class Skipped:
 
     @property
     def place(self) -> str:
+        """The location in words, such as "work.ipynb, cell 3, line 7"."""
         return _place(self.file, self.cell, self.line)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The values of one case, bounded in size. They wait as JSON text, which reports can share."""
+    """The values of one case, cut to a bounded size, for showing what went wrong.
 
-    asked: str  # [input, expected]
-    answered: str  # [actual, wrong]
-    printed: str
-    size: int  # of the input
-    is_one_of_many: bool = False  # other results than the expected one are right too
+    They are kept as JSON text, which many reports can share, and are parsed on first use. They use
+    the report's notation, which `values.to_json` describes.
+    """
+
+    asked: str  # the JSON list [input, expected], which is the same for every submission
+    answered: str  # the JSON list [actual, wrong]
+    printed: str  # what the code printed on this case
+    size: int  # how many items the input holds
+    is_one_of_many: bool = False  # Results other than the expected one are right too.
 
     @cached_property
     def _values(self) -> list[Any]:
+        """The list [input, expected, actual, wrong]."""
         return [*json.loads(self.asked), *json.loads(self.answered)]
 
     @property
@@ -154,17 +173,19 @@ class Evidence:
 
     @property
     def wrong(self) -> Any:
-        """For each output that differs, its "path" and its wrong "cells"."""
+        """A dict for each output that differs: its "path", and the indices of its wrong "cells"."""
         return self._values[3]
 
 
 @dataclass(slots=True)
 class CaseResult:
+    """How a submission did on one case."""
+
     name: str
     group: str
-    verdict: Verdict | None = None  # None: the run ended before this case
+    verdict: Verdict | None = None  # None if the run ended before this case
     message: str = ""
-    error: float | None = None  # the largest, in tolerances
+    error: float | None = None  # the largest error, as a multiple of the tolerance
     evidence: Evidence | None = None
 
     @property
@@ -183,10 +204,12 @@ class CaseResult:
 
 @dataclass(frozen=True, slots=True)
 class GroupResult:
+    """How a submission did on one group of cases."""
+
     name: str
     weight: float
     hidden: bool
-    verdict: Verdict | None
+    verdict: Verdict | None  # None if the run ended before this group was decided
     passed: int
     total: int
 
@@ -201,29 +224,34 @@ class GroupResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
+    """The verdict on one submission to one problem, with everything that explains it.
+
+    A full report holds hidden cases and the seed. Show a learner only what `for_learner` returns.
+    """
+
     verdict: Verdict
     message: str
     later: str = ""  # the end of `message`: what else went wrong, after the first failure
-    detail: str = ""
-    file: str | None = None  # of several, the one that was graded
-    note: str = ""  # on how that was chosen
-    problem: str | None = None
+    detail: str = ""  # for the operator alone, as it may hold hidden data
+    file: str | None = None  # the file that was graded, if there were several
+    note: str = ""  # how that file was chosen
+    problem: str | None = None  # its slug, or None if no problem was found
     title: str | None = None
-    points: float = 0
-    passed: int = 0
-    total: int = 0
-    score: float = 0.0
-    partial: bool = False
+    points: float = 0  # what a score of 1 is worth
+    passed: int = 0  # cases
+    total: int = 0  # cases
+    score: float = 0.0  # from 0 to 1: the weight of the groups that were passed whole
+    partial: bool = False  # Only some of the problem's cases were asked for or available.
     diagnosis: Diagnosis | None = None
     further_diagnosis: Diagnosis | None = None  # a second mistake in the same file
-    location: Location | None = None
+    location: Location | None = None  # the faulty line, or the one that broke a rule
     isolation: Isolation = "process"
     cpu_seconds: float = 0.0
-    peak_memory: int = 0
-    seed: int | None = None
+    peak_memory: int = 0  # in bytes
+    seed: int | None = None  # of the cases that the judge drew afresh
     versions: dict[str, str] = field(default_factory=dict)
-    digest: str | None = None
-    printed: str = ""  # while the file was loading
+    digest: str | None = None  # a hash of the problem's files
+    printed: str = ""  # what the file printed while it was loading
     skipped: tuple[Skipped, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
     groups: tuple[GroupResult, ...] = ()
@@ -248,9 +276,11 @@ class Report:
         }
 
     def for_learner(self, *, with_edit: bool = False) -> "Report":
-        """The one place that decides what a learner sees. What it does not name is left out.
+        """Return the report as a learner may see it. Nothing else decides what a learner sees.
 
-        with_edit: keep the edit that mends the faulty line, which gives the answer away.
+        Fields are copied one by one, so that a new field stays private until it is added here.
+
+        with_edit: keep the edit that fixes the faulty line, which gives the answer away.
         """
         shown = {group.name for group in self.groups if not group.hidden}
         first = next((case for case in self.cases if case.failed), None)
@@ -259,13 +289,17 @@ class Report:
             message = f"Your code {_on_a_hidden_case(first)}."
         if (trouble := later_trouble(self.cases)) and trouble.group not in shown:
             later = f"Later, your code {_on_a_hidden_case(trouble)}."
+        location = self.location
+        if location and not with_edit:
+            location = replace(location, edit=())
         return Report(
             message=f"{message}\n{later}" if later else message,
             later=later,
             cases=tuple(case for case in self.cases if case.group in shown),
-            # Coarse, because a submission could spell a hidden input in what it uses.
+            # These two are rounded up, because a submission could leak a hidden input through the
+            # exact time or memory that it uses.
             cpu_seconds=math.ceil(self.cpu_seconds * 10) / 10,
-            peak_memory=self.peak_memory and max(MIB, 1 << (self.peak_memory - 1).bit_length()),
+            peak_memory=_coarse_memory(self.peak_memory),
             verdict=self.verdict,
             problem=self.problem,
             title=self.title,
@@ -278,9 +312,7 @@ class Report:
             partial=self.partial,
             diagnosis=self.diagnosis,
             further_diagnosis=self.further_diagnosis,
-            location=self.location
-            if with_edit
-            else self.location and replace(self.location, edit=()),
+            location=location,
             isolation=self.isolation,
             versions=self.versions,
             digest=self.digest,
@@ -292,16 +324,21 @@ class Report:
 
     @property
     def diagnoses(self) -> list[Diagnosis]:
+        """The mistakes that were named: none, one or two."""
         return [each for each in (self.diagnosis, self.further_diagnosis) if each]
 
     def smallest_failure(self) -> CaseResult | None:
-        """Of the cases that failed as the whole did, the one with the least input."""
+        """Return the case with the smallest input, of those that failed with this verdict."""
         alike = [case for case in self.cases if case.failed and case.verdict == self.verdict]
         return min(alike, key=lambda case: case.evidence.size if case.evidence else 0, default=None)
 
 
 def later_trouble(cases: Sequence[CaseResult]) -> CaseResult | None:
-    """The case that stopped the run, or else the first to raise, if it is not the first failure."""
+    """Return a case after the first failure that went worse than a wrong answer, if there is one.
+
+    This is the case that stopped the run or, if none did, the first that raised an exception.
+    Return None if that case is itself the first failure, which the report describes already.
+    """
     ran = [case for case in cases if case.verdict]
     failed = [case for case in ran if case.failed]
     troubles = [case for case in failed if case.verdict is not Verdict.WA]
@@ -310,6 +347,11 @@ def later_trouble(cases: Sequence[CaseResult]) -> CaseResult | None:
     is_stopped = len(ran) < len(cases) or ran[-1].verdict in (Verdict.TLE, Verdict.MLE)
     trouble = troubles[-1 if is_stopped else 0]
     return None if trouble is failed[0] else trouble
+
+
+def _coarse_memory(size: int) -> int:
+    """Round a number of bytes up to a power of two, and to at least 1 MiB. Zero stays zero."""
+    return max(MIB, 1 << (size - 1).bit_length()) if size else 0
 
 
 def _on_a_hidden_case(case: CaseResult) -> str:

@@ -1,4 +1,8 @@
-"""The plain data that stands for an argument or a result, without torch."""
+"""The plain data that stands for an argument or a result, without torch.
+
+A *tree* is any nesting of dicts, lists and tuples, and its *leaves* are the other items within it.
+A `Path` is the series of keys and indices that leads to one part of a tree.
+"""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,6 +13,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+# The dtypes that a problem may declare, by name.
 DTYPES = {
     name: np.dtype(name)
     for name in (
@@ -30,17 +35,17 @@ Path: TypeAlias = tuple[str | int, ...]
 
 @dataclass(slots=True, eq=False)
 class Array:
-    """A tensor or a NumPy array. It has no data where its size or dtype rules it out."""
+    """A tensor or a NumPy array."""
 
     kind: ArrayKind
     dtype: str
     shape: tuple[int, ...]
-    data: NDArray[Any] | None
+    data: NDArray[Any] | None  # None if it was too large to send, or its dtype is not in `DTYPES`
 
 
 @dataclass(frozen=True, slots=True)
 class Opaque:
-    """Something that is not plain data, in words: "a sparse tensor"."""
+    """A placeholder for something that is not plain data, such as "a sparse tensor"."""
 
     description: str
 
@@ -52,7 +57,7 @@ Value: TypeAlias = (
 
 
 def mapped(change: Callable[[Any], Any], tree: Any) -> Any:
-    """New dicts, lists and tuples, with each other item changed."""
+    """Return a copy of the tree, with `change` applied to each leaf."""
     if isinstance(tree, dict):
         return {key: mapped(change, item) for key, item in tree.items()}
     if isinstance(tree, list | tuple):
@@ -71,7 +76,7 @@ def walk(tree: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 def leaves(tree: Any) -> Iterator[tuple[Path, Any]]:
     """Yield each part that is not a dict, a list or a tuple, with its path."""
-    return (pair for pair in walk(tree) if not isinstance(pair[1], dict | list | tuple))
+    return ((path, part) for path, part in walk(tree) if not isinstance(part, dict | list | tuple))
 
 
 def part_at(tree: Any, path: Path) -> Any:
@@ -105,12 +110,12 @@ def leaves_agree(test: Callable[[Any, Any], Any], one: Any, other: Any) -> bool:
 
 
 def plain(value: Value) -> Any:
-    """The value with NumPy arrays for its tensors, as a problem's rules take it."""
+    """Return the value with a NumPy array for each `Array`, as a problem's rules take it."""
     return mapped(lambda item: item.data if isinstance(item, Array) else item, value)
 
 
 def size(value: Value) -> int:
-    """How many numbers, characters and other items the value holds."""
+    """Return how many numbers, characters and other items the value holds."""
     if isinstance(value, Array):
         return math.prod(value.shape)
     if isinstance(value, dict):
@@ -121,10 +126,14 @@ def size(value: Value) -> int:
 
 
 def to_json(value: Value, most: float = math.inf) -> Any:
-    """The value as a case file writes it or, given `most`, as a report does.
+    """Return the value as JSON data: for a case file or, given `most`, for a report.
 
-    A report only describes parts of over `most` items. No declared type tells its reader what is
-    notation, so data that would pass for notation is wrapped: `{"literal": "inf"}`.
+    What JSON cannot hold is written in a special *notation*: "inf", "-inf" and "nan" for those
+    floats, `{"shape": [0, 2]}` for an empty array, and a dict with the key "omitted" for a part
+    that is left out. The reader of a report has no declared type by which to tell notation from
+    data, so there, data that looks like notation is wrapped: `{"literal": "inf"}`.
+
+    most: the most items to write. A larger part is left out, or cut short if it is a string.
     """
     if isinstance(value, Array):
         return _array_to_json(value, most)
@@ -150,7 +159,7 @@ def to_json(value: Value, most: float = math.inf) -> Any:
 
 
 def described(data: Any) -> str | None:
-    """What a report's notation stands for, in words. None for anything that is not notation."""
+    """Return the words for a piece of `to_json`'s notation, or None if this is ordinary data."""
     match data:
         case "inf" | "-inf" | "nan":
             return str(data)
@@ -165,6 +174,7 @@ def described(data: Any) -> str | None:
 
 
 def is_literal(data: Any) -> bool:
+    """Say whether this has the form of `to_json`'s wrapper, `{"literal": ...}`."""
     return isinstance(data, dict) and data.keys() == {"literal"}
 
 
@@ -184,7 +194,8 @@ def _array_to_json(array: Array, most: float) -> Any:
     if data.dtype.kind != "f":
         return data.tolist()
     if data.dtype != np.float64:
-        data = data.astype(str).astype(np.float64)  # the shortest digits that read back the same
+        # Going through text keeps the digits short: a float32 0.1 does not become 0.10000000149.
+        data = data.astype(str).astype(np.float64)
     finite = np.isfinite(data)
     if finite.all():
         return data.tolist()
@@ -192,7 +203,10 @@ def _array_to_json(array: Array, most: float) -> Any:
 
 
 def spell(path: Path, root: str = "result") -> str:
-    """A place within a value: `W_out`, `result[0]` or `grads['w']`."""
+    """Return a path as code, for a message: `W_out`, `result[0]` or `grads['w']`.
+
+    root: the name to start with, unless the path itself starts with a name.
+    """
     if path and isinstance(path[0], str):
         root, path = path[0], path[1:]
     return root + "".join(f"[{step!r}]" for step in path)

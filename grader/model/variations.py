@@ -1,8 +1,9 @@
-"""Ways to vary the numbers of an input. None of them changes what it is given.
+"""Ways to vary the numbers of an input. None of them changes the array that it is given.
 
-Drawn cases apply the named changes, such as `with_ties`, one at a time. The attack on a problem's
-cases picks changes at random, with `varied`. `nudged` and `rescaled` move floats by no more than a
-rounding error, to find out whether a result is stable.
+`grader/drawing/` applies the named changes, such as `with_ties`, one at a time. `grade verify`
+picks changes at random, with `varied`, in its search for inputs that the cases should have.
+`nudged` and `rescaled` move floats by about a rounding error, to find out whether a result is
+stable.
 
 Stored cases are drawn again whenever a problem is verified, so a named change must keep taking the
 same random numbers.
@@ -18,11 +19,20 @@ from numpy.typing import NDArray
 from grader.model.values import mapped
 
 Numbers = NDArray[Any]
+# Every change takes a random generator, even one that does not use it, and returns new values.
 Change = Callable[[Generator, Numbers], Any]
+
+# `nudged` multiplies a float's mantissa by this, and the parity of the whole part gives it a
+# direction. It is large so that values which are close together can still go different ways.
+_DIRECTION_HASH = 7919.7
 
 
 def varied(rng: Generator, leaf: Any, seen: Sequence[Any]) -> Any:
-    """seen: what the cases have in its place."""
+    """Return a number or an array, with a change that is picked at random for its dtype.
+
+    seen: the values that the existing cases have in this place. None, a string or an empty array
+        has no numbers to change, so it is replaced by one of these.
+    """
     if leaf is None or isinstance(leaf, str) or not np.size(leaf):
         return seen[int(rng.integers(len(seen)))] if seen else leaf
     array = np.array(leaf)
@@ -30,18 +40,18 @@ def varied(rng: Generator, leaf: Any, seen: Sequence[Any]) -> Any:
     if not changes:
         return leaf
     is_float = array.dtype.kind == "f"
-    new = np.asarray(
-        changes[int(rng.integers(len(changes)))](rng, array.astype(float) if is_float else array)
-    )
+    change = changes[int(rng.integers(len(changes)))]
+    new = np.asarray(change(rng, array.astype(float) if is_float else array))
     if is_float:
         new = with_few_digits(new)
     elif array.dtype.kind == "i" and not any(_has_negative(each) for each in seen):
-        new = np.abs(new)  # Python would take a negative id, though nobody meant it to
+        # These may be ids. Python would accept a negative index, but the problem means none.
+        new = np.abs(new)
     return new if isinstance(leaf, np.ndarray) else new.item()
 
 
 def resized(rng: Generator, array: Numbers, axis: int, length: int) -> Numbers:
-    """Cut, or extended with entries like its own."""
+    """Return the array with a new length on one axis. Added entries are drawn from its own."""
     old = array.shape[axis]
     new: Numbers = array.take(np.arange(length) % old, axis)
     added = np.moveaxis(new, axis, 0)[old:]
@@ -50,7 +60,7 @@ def resized(rng: Generator, array: Numbers, axis: int, length: int) -> Numbers:
 
 
 def with_few_digits(array: Any, digits: int = 7) -> Numbers:
-    """Round to significant digits, so that each value prints without stray last ones."""
+    """Round to significant digits, so that each value prints without a tail of rounding noise."""
     rounded = [float(f"{number:.{digits}g}") for number in np.ravel(array)]
     return np.reshape(rounded, np.shape(array))
 
@@ -90,33 +100,42 @@ def all_equal(_: Generator, values: Numbers) -> Any:
 
 
 def with_zero_row(rng: Generator, values: Numbers) -> Any:
+    """Set one row, picked at random, to zero. A row runs along the last axis."""
     rows = values.reshape(-1, *values.shape[-1:]).copy()
     rows[rng.integers(len(rows))] = 0
     return rows.reshape(values.shape)
 
 
 def with_equal_rows(_: Generator, values: Numbers) -> Any:
+    """Make the last row a copy of the first."""
     rows = values.reshape(-1, *values.shape[-1:]).copy()
     rows[-1] = rows[0]
     return rows.reshape(values.shape)
 
 
 def nudged(tree: Any, step: float, *, apart: bool = False) -> Any:
-    """Move each float by up to this share of itself, some up and some down.
+    """Return the tree with each float moved a little, some up and some down.
 
-    Equal values stay equal, and zeros and masks stay as they are, unless `apart` is true.
+    By default, equal values stay equal, and zeros and masks (arrays of 0 and 1) do not move.
+
+    step: how far to move each float, as a fraction of itself.
+    apart: move each entry by its own random amount, up to `step`, so that ties and zeros are lost.
     """
 
     def nudge(leaf: Any) -> Any:
         array = np.asarray(leaf)
-        if array.dtype.kind != "f" or (not apart and ((array == 0) | (array == 1)).all()):
+        if array.dtype.kind != "f":
+            return leaf
+        is_mask = ((array == 0) | (array == 1)).all()
+        if is_mask and not apart:
             return leaf
         if apart:
             shares = np.random.default_rng(0).uniform(-1, 1, array.shape)
             moved = array + step * shares * np.where(array == 0, 1, array)
         else:
             # The direction is a hash of the value's digits, so that equal values move alike.
-            signs = np.where(np.frexp(np.abs(array, dtype=float))[0] * 7919.7 % 2 < 1, 1, -1)
+            mantissas, _ = np.frexp(np.abs(array, dtype=float))
+            signs = np.where(mantissas * _DIRECTION_HASH % 2 < 1, 1, -1)
             moved = array * (1 + step * signs)
         moved = np.asarray(moved, array.dtype)
         return moved if isinstance(leaf, np.ndarray) else moved.item()
@@ -125,7 +144,7 @@ def nudged(tree: Any, step: float, *, apart: bool = False) -> Any:
 
 
 def rescaled(values: Numbers, step: float) -> Numbers:
-    """Move all the floats the same way, by this share. Masks and signs stay as they are."""
+    """Multiply the values by 1 + `step`, unless they are a mask or signs: only -1, 0 and 1."""
     is_mask = np.isin(values, (-1, 0, 1)).all()
     return values if is_mask else (values * np.float64(1 + step)).astype(values.dtype)
 
@@ -134,8 +153,8 @@ def _has_negative(part: Any) -> bool:
     return isinstance(part, int | np.ndarray) and bool(np.any(np.less(part, 0)))
 
 
-def _somewhere(rng: Generator, array: Numbers) -> NDArray[np.bool_]:
-    """One entry, one slice, about half of the entries, or all."""
+def _random_mask(rng: Generator, array: Numbers) -> NDArray[np.bool_]:
+    """Return a mask that selects one entry, one slice, about half of the entries, or all."""
     chosen = np.zeros(array.shape, bool)
     match rng.integers(4) if array.ndim else None:
         case 0:
@@ -151,9 +170,11 @@ def _somewhere(rng: Generator, array: Numbers) -> NDArray[np.bool_]:
 
 
 def _in_part(change: Change) -> Change:
+    """Return a change that applies the given one to only a random part of an array."""
+
     def partly(rng: Generator, array: Numbers) -> Numbers:
         new = change(rng, array)
-        return np.where(_somewhere(rng, array), new, array)
+        return np.where(_random_mask(rng, array), new, array)
 
     return partly
 
@@ -171,16 +192,19 @@ def _shuffled(rng: Generator, array: Numbers) -> Numbers:
 
 
 def _tied(rng: Generator, array: Numbers) -> Any:
+    """Return one value for entries to share: the largest, the smallest or a random one."""
     return rng.choice([array.max(), array.min(), rng.choice(array.ravel())])
 
 
 def _slice_repeated(rng: Generator, array: Numbers) -> Any:
+    """Resample the slices along a random axis with replacement, so that some tend to repeat."""
     if not array.ndim:
         return array
     axis = int(rng.integers(array.ndim))
     return array.take(rng.integers(array.shape[axis], size=array.shape[axis]), axis)
 
 
+# The changes that `varied` picks from. One that is listed twice is picked twice as often.
 _OF_ANY: list[Change] = [_shuffled, _slice_repeated, _in_part(_tied)]
 OF_FLOATS: list[Change] = [
     *_OF_ANY,
@@ -210,4 +234,5 @@ _OF_BOOLS: list[Change] = [
     _in_part(lambda _, array: ~array),
     _in_part(lambda rng, array: rng.random() < 0.5),
 ]
+# The keys are NumPy's `dtype.kind`: float, signed int, unsigned int and bool.
 _BY_KIND = {"f": OF_FLOATS, "i": _OF_INTS, "u": _OF_INTS, "b": _OF_BOOLS}

@@ -1,6 +1,7 @@
 """The JSON Schemas of `problem.toml`, `mistakes.toml`, `cases.json` and the report.
 
-jsonschema is imported on first use: the fork server needs a pack's types, but checks no file.
+Only the judge checks files against them. jsonschema is imported on first use, so that the fork
+server, which imports this package for a pack's types, does not load it.
 """
 
 import json
@@ -22,12 +23,13 @@ def _validator(name: SchemaName) -> "Draft202012Validator":
 
 
 def prepare() -> None:
+    """Load every schema in advance, so that the first check does not have to wait."""
     for name in get_args(SchemaName):
         _validator(name)
 
 
 def violation(name: SchemaName, document: object) -> "ValidationError | None":
-    """The most telling way in which the document breaks the schema, if it does."""
+    """Return the most relevant way in which the document breaks the schema, or None if it fits."""
     from jsonschema.exceptions import best_match
 
     error: ValidationError | None = best_match(_validator(name).iter_errors(document))
