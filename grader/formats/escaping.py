@@ -5,29 +5,36 @@ import io
 import re
 from collections.abc import Iterable
 
-# Control characters but tab and newline, marks that reorder text, and what no encoding can hold.
+# Control characters other than tab and newline, Unicode's line separators, marks that reorder
+# text, and code points that UTF-8 or XML cannot hold.
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
-# Where a spreadsheet would start a formula. In many countries it splits cells at semicolons.
+# The places where a spreadsheet would start a formula: at the start of a cell, or after a
+# semicolon, which separates cells in many countries.
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 
 
 def inert(text: str) -> str:
-    """The text with anything that a terminal or an XML parser would act on spelled out."""
+    """Return the text with a backslash escape for each character that is unsafe to display.
+
+    This does not escape the markup of HTML or XML.
+    """
     return _UNSAFE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def one_line(text: str) -> str:
+    """Return the text as `inert` does, with its newlines escaped too, and spaces for its tabs."""
     return inert(text).replace("\n", "\\n").replace("\t", " ")
 
 
 def as_text(cell: str) -> str:
+    """Return a CSV cell on one line, with an apostrophe before any would-be formula."""
     return _FORMULA.sub("'", one_line(cell))
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """The cells go in as they are."""
+    """Return the rows as CSV. Pass any untrusted cell through `as_text` first."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

@@ -1,4 +1,4 @@
-"""A fault in showing a report costs its explanation, and never its verdict."""
+"""Keep a bug in showing a report from losing its verdict. Only the explanation is lost."""
 
 import logging
 import traceback
@@ -18,15 +18,19 @@ NOT_SHOWN = "The verdict stands, but a fault of the grader keeps its details fro
 def or_bare(
     show: Callable[Concatenate[Sequence[Report], P], T],
 ) -> Callable[Concatenate[Sequence[Report], P], T]:
-    """Where `show` fails, the fault is logged, and each report that causes it is shown bare."""
+    """Decorate a function that shows reports, so that it falls back to bare ones if it raises.
+
+    A bare report has its verdict and scores, but no details. The exception is logged, and then each
+    report is tried alone, so that only those that cause a failure are shown bare.
+    """
 
     @wraps(show)
     def guarded(reports: Sequence[Report], /, *args: P.args, **options: P.kwargs) -> T:
-        def fit(report: Report) -> Report:
+        def showable(report: Report) -> Report:
             try:
                 show([report], *args, **options)
             except Exception:
-                return _bare(report)
+                return _without_details(report)
             return report
 
         try:
@@ -34,13 +38,13 @@ def or_bare(
         except Exception:
             cause = inert(traceback.format_exc())
             logging.getLogger("grader").error("A report is shown without its details:\n%s", cause)
-        return show([fit(report) for report in reports], *args, **options)
+        return show([showable(report) for report in reports], *args, **options)
 
     return guarded
 
 
-def _bare(report: Report) -> Report:
-    """Nothing that the submission wrote, and nothing that a learner may not see."""
+def _without_details(report: Report) -> Report:
+    """Return a copy with nothing that the submission wrote, or that a learner may not see."""
     return Report(
         verdict=report.verdict,
         message=NOT_SHOWN,

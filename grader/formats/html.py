@@ -1,4 +1,4 @@
-"""A report as a fragment of HTML, for the practice page and for notebooks."""
+"""Write a report as a fragment of HTML, for the practice page, notebooks and a class's feedback."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -15,12 +15,16 @@ from grader.model.report import Report
 from grader.model.values import described, is_literal
 
 STYLESHEET = Path(__file__).with_name("feedback.css")
-_LONGEST_VALUE = 4000
-_LONGEST_LINE = 60
+_LONGEST_VALUE = 4000  # in characters. A longer value is cut short, so as not to swamp the page.
+_LONGEST_LINE = 60  # in characters. A longer matrix or dict gets a line for each row or key.
 
 
 def render(report: Report, *, every_case: bool = False) -> str:
-    """`every_case` is for a run of a few cases: each one, with all that it printed."""
+    """Return the report as HTML. The page around it must load `STYLESHEET`.
+
+    every_case: show each case with all that it printed, and not only the smallest failure. This
+        suits a run of a few cases.
+    """
     return _fragments([report], every_case)
 
 
@@ -30,13 +34,13 @@ def _fragments(reports: Sequence[Report], every_case: bool) -> str:
 
 
 def render_styled(report: Report, *, every_case: bool = False) -> str:
-    """The same with its styles, for a page that is not ours."""
+    """Return the report as HTML with its styles included, for a page that lacks `STYLESHEET`."""
     styles = STYLESHEET.read_text(encoding="utf-8")
     return f"<style>{styles}</style>{render(report, every_case=every_case)}"
 
 
 def new_environment() -> jinja2.Environment:
-    """For templates in which a user's text stays text."""
+    """Return a Jinja environment that escapes markup and control characters in a user's text."""
     return jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -59,23 +63,31 @@ def _template() -> jinja2.Template:
 
 
 def _written(value: object, digits: int | None = None) -> str:
+    """Return a value as text for the page, cut short if it is very long."""
     text = _laid_out(value, digits, indent=0)
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]} ..."
 
 
 def _laid_out(value: Any, digits: int | None, indent: int) -> str:
-    """As torch prints: what is long gets a line for each row or key, and a gap between matrices."""
+    """Return a value as text, laid out as torch prints a tensor.
+
+    A long value gets a line for each row or key, and a blank line between its matrices.
+
+    digits: significant digits for floats, or None for all of them.
+    indent: the column at which the value starts.
+    """
     flat = written(value, digits)
     if len(flat) <= _LONGEST_LINE or described(value) or is_literal(value):
         return flat
     margin = " " * (indent + 1)
     if isinstance(value, dict):
-        lines = (
-            f"{key!r}: {_laid_out(item, digits, indent + len(repr(key)) + 3)}"
-            for key, item in value.items()
-        )
+        lines = []
+        for key, item in value.items():
+            label = f"{key!r}: "
+            lines.append(label + _laid_out(item, digits, len(margin) + len(label)))
         return "{" + f",\n{margin}".join(lines) + "}"
     if not isinstance(value, list) or len(shape := grids.shape_of(value) or ()) == 1:
         return flat
-    gap = "\n" * (1 + (len(shape) > 2))
-    return f"[{f',{gap}{margin}'.join(_laid_out(item, digits, indent + 1) for item in value)}]"
+    gap = "\n\n" if len(shape) > 2 else "\n"
+    rows = (_laid_out(item, digits, indent + 1) for item in value)
+    return "[" + f",{gap}{margin}".join(rows) + "]"

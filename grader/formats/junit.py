@@ -1,4 +1,4 @@
-"""JUnit XML: a suite for each problem, and a test for each group."""
+"""Write reports as JUnit XML: a suite for each problem, and a test for each group."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -9,6 +9,7 @@ from grader.formats.fallback import or_bare
 from grader.formats.parts import NOT_GRADED, Part, parts
 from grader.model.report import Report, Verdict
 
+# The attributes that hold a count, and the tag that each one counts.
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
@@ -20,7 +21,7 @@ def render(reports: Sequence[Report]) -> str:
         for count, tag in _COUNTS.items():
             element.set(count, str(len(element.findall(f".//{tag}"))))
     indent(root)
-    # ASCII is right in whatever encoding the console has.
+    # The output is pure ASCII, so that it is valid whatever encoding the console has.
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "us-ascii").decode()}'
 
 
@@ -36,6 +37,7 @@ def _suite(report: Report) -> Element:
 
 
 def _add_outcome(test: Element, part: Part, report: Report) -> None:
+    """Mark a test as skipped, in error or failed. A test that passed needs no mark."""
     if part.verdict is None:
         SubElement(test, "skipped", message=part.text)
     elif part.verdict is Verdict.JE:

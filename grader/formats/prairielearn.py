@@ -1,4 +1,7 @@
-"""PrairieLearn's `results.json`. It escapes HTML itself, but would act on terminal codes."""
+"""Write reports as PrairieLearn's `results.json`.
+
+PrairieLearn escapes HTML itself, but would act on terminal codes, so those are escaped here.
+"""
 
 from collections.abc import Sequence
 
@@ -11,7 +14,11 @@ from grader.model.report import Report, Verdict
 
 @or_bare
 def render(reports: Sequence[Report]) -> str:
-    # What is not gradable costs the student no attempt.
+    """Return `results.json` for these reports.
+
+    The submission is "not gradable" if any report is a judge error, or if every one is `CE`.
+    """
+    # A submission that is not gradable does not use up one of the student's attempts.
     if fault := judge_errors(reports):
         return bounded_json({"gradable": False, "format_errors": [NOT_GRADED], "message": fault})
     if all(report.verdict is Verdict.CE for report in reports):

@@ -1,4 +1,7 @@
-"""A report on one screen: what is wrong, the smallest example, and what to think about next."""
+"""Write a report for a terminal.
+
+It aims to fit on one screen: what is wrong, the smallest example, and what to think about next.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -14,17 +17,28 @@ from grader.grading.compare import tell_apart
 from grader.model.report import CaseResult, Evidence, Location, Report, Skipped, Verdict
 from grader.model.values import spell
 
-WIDTH = 100
-_MOST_CELLS = 4
-_MOST_PRINTED_LINES = 5
-_MOST_SKIPPED = 4
-_MOST_PLACES = 4
-_LONGEST_VALUE = 260
+WIDTH = 100  # in columns. Text is wrapped to this even on a wider terminal.
+_LEAST_WIDTH = 40  # in columns. With fewer, indented text would have hardly any space.
+
+# Larger limits would show more, but could push the verdict off the screen.
+_MOST_CELLS = 4  # wrong values of one case
+_MOST_PRINTED_LINES = 5  # lines of what the code printed
+_MOST_SKIPPED = 4  # statements that were skipped while loading
+_MOST_PLACES = 4  # faulty lines whose code is shown
+_LONGEST_VALUE = 260  # characters of an argument or a whole result
+_LONGEST_CELL = 60  # characters of one value in the table of wrong ones
+
+_RESULT_DIGITS = 6  # significant digits of a result. Inputs are shown in full.
+_PRINTED_MARGIN = 10  # columns that a printed line leaves free, for its indent and its "| "
 _STYLES = {Verdict.AC: "bold green", Verdict.JE: "bold magenta"}
 
 
 def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> Text:
-    """`every_case` is for a run of the examples: each one, with all that it printed."""
+    """Return one report as styled text, wrapped to `width` columns.
+
+    every_case: show each case with all that it printed, and not only the smallest failure. This
+        suits a run of the examples.
+    """
     page = _Page(width)
     page.lines.append(heading(report))
     for mistake in report.diagnoses:
@@ -74,20 +88,23 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
 
 @or_bare
 def render_all(reports: Sequence[Report], width: int = WIDTH, *, every_case: bool = False) -> Text:
-    """A track: each step's verdict, then the whole report of each that is not accepted."""
+    """Return the reports of a track: each one that is not accepted, then every verdict and a total.
+
+    A single report is shown as `render` shows it. With `every_case`, accepted ones are shown too.
+    """
     if len(reports) == 1:
         return render(reports[0], width, every_case=every_case)
     earned = sum(report.score * report.points for report in reports)
     total = Text(f"{earned:.4g} of {sum(report.points for report in reports):g} points", "bold")
     if any(report.partial for report in reports):
         total.append(", on only some of the cases", "not bold")
-    told = [report for report in reports if every_case or report.verdict is not Verdict.AC]
-    pages = [render(report, width, every_case=every_case) for report in told]
+    in_full = [report for report in reports if every_case or report.verdict is not Verdict.AC]
+    pages = [render(report, width, every_case=every_case) for report in in_full]
     return Text("\n\n").join([*pages, Text("\n").join([*map(heading, reports), total])])
 
 
 def render_location(report: Report, width: int = WIDTH, *, with_title: bool = False) -> Text:
-    """The faulty line alone, to follow a report that was shown before it was found."""
+    """Return the faulty line alone, to follow a report that was shown before the line was found."""
     page = _Page(width)
     if report.location:
         if with_title:
@@ -97,6 +114,7 @@ def render_location(report: Report, width: int = WIDTH, *, with_title: bool = Fa
 
 
 def heading(report: Report) -> Text:
+    """Return a report's first line, such as "Adam: Wrong answer (0 of 45 cases)"."""
     line = Text(f"{one_line(report.title)}: " if report.title else "", "bold")
     line.append(report.verdict.words, _STYLES.get(report.verdict, "bold red"))
     if report.total:
@@ -105,15 +123,22 @@ def heading(report: Report) -> Text:
 
 
 class _Page:
+    """The lines of one report as it is built up. Each method adds to `lines`."""
+
     def __init__(self, width: int) -> None:
         self.lines: list[Text] = []
-        self._width = max(min(width, WIDTH), 40)
+        self._width = max(min(width, WIDTH), _LEAST_WIDTH)
 
     def block(self, text: str, style: str = "", indent: int = 2) -> None:
+        """Start a new paragraph with this text."""
         self.lines.append(Text())
         self.add(text, style, indent)
 
     def add(self, text: str, style: str = "", indent: int = 2, hang: int = 0) -> None:
+        """Add text, escaped and wrapped.
+
+        hang: how much further to indent the continuation of a wrapped line.
+        """
         for line in inert(text).split("\n"):
             lead = " " * min(indent + hang + len(line) - len(line.lstrip(" ")), self._width // 2)
             wrapped = textwrap.wrap(
@@ -126,6 +151,7 @@ class _Page:
             self.lines += [Text(part, style) for part in wrapped or [""]]
 
     def location(self, first: Location) -> None:
+        """Add the faulty lines, what to think about there, and the fix if the report has one."""
         self.lines.append(Text())
         places = [first, *first.others]
         for each in places[:_MOST_PLACES]:
@@ -133,16 +159,17 @@ class _Page:
         if rest := places[_MOST_PLACES:]:
             self.add(f"and {'; '.join(each.place for each in rest)}", "bold")
         self.add(first.message)
-        told = first.message
+        said = first.message
         for each in first.others:
-            if each.message not in told:
+            if each.message not in said:
                 self.add(f"Line {each.line}: {each.message}")
-                told += each.message
+                said += each.message
         if first.edit:
             self.block("The change:", "bold")
             self.lines += faulty_line.changes(first.edit)
 
     def example(self, case: CaseResult) -> None:
+        """Add one case's verdict, its failure if it failed, and all that it printed."""
         if case.verdict and case.evidence:
             self.block(f"{case.name}: {case.verdict.words}", _STYLES.get(case.verdict, "bold red"))
             if case.failed:
@@ -150,9 +177,10 @@ class _Page:
             self.printed(case.evidence.printed, "It printed", indent=4, most=None)
 
     def failure(self, case: CaseResult, evidence: Evidence) -> None:
+        """Add a case's input, and then a table of its wrong values or else its message."""
         values = {name: _shortened(written(value)) for name, value in evidence.input.items()}
         scalars = [name for name, value in evidence.input.items() if isinstance(value, int | float)]
-        scalars = scalars if len(scalars) > 1 else []  # several share a line
+        scalars = scalars if len(scalars) > 1 else []  # Two or more scalars share one line.
         pad = max((len(name) for name in values if name not in scalars), default=0) + 2
         for name, value in values.items():
             if name not in scalars:
@@ -167,7 +195,8 @@ class _Page:
                 label = "one right answer" if evidence.is_one_of_many else "expected"
                 pad = len(label) + 2
                 for whose, result in ((label, evidence.expected), ("yours", evidence.actual)):
-                    self.add(f"{whose:<{pad}}{_shortened(written(result, 6))}", indent=4, hang=pad)
+                    shown = _shortened(written(result, _RESULT_DIGITS))
+                    self.add(f"{whose:<{pad}}{shown}", indent=4, hang=pad)
             return
         self.lines.append(Text())
         rows = [_columns(cell) for cell in cells[:_MOST_CELLS]]
@@ -184,9 +213,10 @@ class _Page:
             self.add(f"and {more} more", "dim", indent=4)
 
     def skipped(self, statements: Sequence[Skipped]) -> None:
+        """Add the top-level statements that did not run to their end."""
         if statements:
             self.block("Skipped while loading:", "dim")
-        # A shell command that was not run is the least likely to matter.
+        # A shell command that was not run is the least likely to matter, so it comes last.
         for each in sorted(statements, key=lambda each: each.cause == "not-run")[:_MOST_SKIPPED]:
             cause = each.message.partition("\n")[0].removeprefix(f"{each.place}: ")
             self.add(f"{each.place}: {_shortened(cause)}", "dim", indent=4, hang=2)
@@ -196,22 +226,32 @@ class _Page:
     def printed(
         self, text: str, label: str, indent: int, most: int | None = _MOST_PRINTED_LINES
     ) -> None:
+        """Add what the code printed, under a label.
+
+        most: how many lines to show, each cut to fit. None shows everything, uncut.
+        """
         if lines := text.rstrip().splitlines():
             self.block(f"{label}:", "dim", indent)
-            shown = lines if most is None else [line[: self._width - 10] for line in lines[:most]]
+            longest = self._width - _PRINTED_MARGIN
+            shown = lines if most is None else [line[:longest] for line in lines[:most]]
             self.lines += [Text(f"{' ' * indent}| {inert(line)}") for line in shown]
             if len(shown) < len(lines):
                 self.add(f"and {len(lines) - len(shown)} more lines", "dim", indent)
 
 
 def _columns(cell: WrongCell) -> tuple[str, str, str, str]:
+    """Return a row of the table of wrong values: the place, before, expected and yours."""
     place = spell(cell.path) + (f"[{', '.join(map(str, cell.place))}]" if cell.place else "")
     if isinstance(cell.expected, float) and isinstance(cell.actual, float):
         expected, actual = tell_apart(cell.expected, cell.actual)
     else:
-        expected, actual = (written(value, 6)[:60] for value in (cell.expected, cell.actual))
-    before = "" if cell.before is MISSING else f"before {written(cell.before, 6)[:60]}"
+        expected, actual = _cell_text(cell.expected), _cell_text(cell.actual)
+    before = "" if cell.before is MISSING else f"before {_cell_text(cell.before)}"
     return place, before, f"expected {expected}", f"yours {actual}"
+
+
+def _cell_text(value: object) -> str:
+    return written(value, _RESULT_DIGITS)[:_LONGEST_CELL]
 
 
 def _shortened(text: str) -> str:

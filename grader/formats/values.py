@@ -1,4 +1,7 @@
-"""Reading the JSON values that a report holds for a case."""
+"""Read the JSON values that a report holds for a case.
+
+They are in the notation of `grader.model.values.to_json`, so large parts may have been left out.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -6,20 +9,22 @@ from typing import Any, NamedTuple
 from grader.model.report import Evidence
 from grader.model.values import Path, described, unwrapped
 
-MISSING: Any = object()
+MISSING: Any = object()  # stands for a part that the report lacks, since None is a valid value
 Place = tuple[int, ...]  # an index into an array
 
 
 class WrongCell(NamedTuple):
-    path: Path
-    place: Place
-    before: Any  # MISSING unless the output has an argument's name
+    """One wrong value within a result."""
+
+    path: Path  # which output of the result holds it
+    place: Place  # its index within that output
+    before: Any  # its value in the argument that has the output's name, or MISSING
     expected: Any
     actual: Any
 
 
 def dig(data: Any, steps: Sequence[str | int]) -> Any:
-    """The part of a value at these steps, or MISSING where the report left it out."""
+    """Return the part of a value at these keys and indices, or MISSING if the report lacks it."""
     for step in steps:
         if described(data) is not None:
             return MISSING
@@ -34,7 +39,10 @@ def dig(data: Any, steps: Sequence[str | int]) -> Any:
 
 
 def before(evidence: Evidence, path: Sequence[str | int]) -> Any:
-    """That part of the argument which has the output's name, or MISSING."""
+    """Return an output's value before the call, or MISSING.
+
+    An output that has an argument's name is taken to be the updated version of that argument.
+    """
     return dig(evidence.input.get(path[0], MISSING), path[1:]) if path else MISSING
 
 
@@ -67,7 +75,10 @@ def is_single(data: Any) -> bool:
 
 
 def written(data: Any, digits: int | None = None) -> str:
-    """A value as one would type it, with every digit unless told otherwise."""
+    """Return a value on one line, as one would type it.
+
+    digits: significant digits for floats, or None for all of them.
+    """
     if (words := described(data)) is not None:
         return words
     data = unwrapped(data)
