@@ -14,10 +14,10 @@ _LINK = "This is a link, which is never followed."
 
 
 class Entry(NamedTuple):
-    """A file or a folder that a listing has met.
+    """A file or a folder in a listing.
 
-    path: relative, with slashes. A folder's ends in one.
-    file: None for a folder, and for anything that has an obstacle.
+    path: relative, with forward slashes. A folder's path ends in a slash.
+    file: None for a folder, and for anything that cannot be read.
     obstacle: a sentence that says why it cannot be read, or "" if it can.
     """
 
@@ -27,14 +27,16 @@ class Entry(NamedTuple):
 
     @property
     def is_ignored(self) -> bool:
-        """Whether it belongs to a tool, as `.git` does, or lies in a folder that does."""
+        """Say whether it belongs to a tool, as `.git` does, or lies in a folder that does."""
         return any(map(is_ignored, self.path.split("/")))
 
 
 def in_folder(root: Path, leaving_out: Collection[Path] = ()) -> Iterator[Entry]:
-    """Yield each folder's entries by name, and then those of its subfolders.
+    """Yield the entries of a folder, sorted by name, and then those of each subfolder in turn.
 
     An ignored folder is listed but not entered. Raises OSError if the root cannot be read.
+
+    leaving_out: files and folders that are neither listed nor entered.
     """
     left_out = {str(path.resolve()) for path in leaving_out}
     waiting = [(str(root.resolve()), "")]
@@ -51,7 +53,8 @@ def in_folder(root: Path, leaving_out: Collection[Path] = ()) -> Iterator[Entry]
         subfolders = []
         for item in items:
             if item.path not in left_out:
-                yield (entry := _entry_of(item, prefix + item.name))
+                entry = _entry_of(item, prefix + item.name)
+                yield entry
                 if entry.path.endswith("/") and not is_ignored(item.name):
                     subfolders.append((item.path, entry.path))
         waiting += reversed(subfolders)
@@ -70,13 +73,13 @@ def in_zip(zipped: ZipFile) -> Iterator[Entry]:
 
 
 def read_file(path: Path, most: int) -> bytes:
-    """Return at most this many bytes of a file, which may be a pipe whose size is unknown."""
+    """Return up to `most` bytes of a file. It may be a pipe, whose size is given as 0."""
     with path.open("rb") as file:
         return file.read(min(most, os.fstat(file.fileno()).st_size or most))
 
 
 def file_at(path: Path, name: str) -> File:
-    """Return a file on disk, under the name that messages are to use. Raises OSError."""
+    """Return a `File` that reads `path` on demand, and is `name` in messages. Raises OSError."""
     return File(name, path.stat().st_size, partial(read_file, path))
 
 

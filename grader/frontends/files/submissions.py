@@ -1,4 +1,4 @@
-"""One person's work, from a file, a folder or a zip. Nothing is unpacked to disk."""
+"""Make a `Submission` of one person's file, folder or zip. Nothing is unpacked to disk."""
 
 import io
 import os
@@ -21,19 +21,27 @@ from grader.model.submission import (
     is_code,
 )
 
-Files = dict[str, File]
+Files = dict[str, File]  # by relative path
 
-_MOST_LISTED = 100_000  # with the virtual environment and the data that are then left out
+# The most files to list for one person, which bounds the time and memory that listing takes. It is
+# well above MOST_FILES, as it includes the virtual environments and data that are dropped later.
+_MOST_LISTED = 100_000
+# A file that marks a virtual environment. Group 1 is the environment's folder.
 _ENVIRONMENT = re.compile(r"(.+/)(pyvenv\.cfg|conda-meta/history)")
-# Not all of it, since an environment may have been made in the work's own folder.
+# Only these parts of an environment are dropped, as its folder may also hold the student's work.
 _FOLDERS_OF_AN_ENVIRONMENT = ("bin/", "Scripts/", "include/", "share/", "lib/python", "Lib/")
-_DEEPEST_ZIP = 2
-_MOST_ZIP_BYTES = 2 * DATA_BYTES  # of the zips within one person's work, which are held in memory
+_DEEPEST_ZIP = 2  # a zip among the files, and a zip in that. Deeper ones are left unopened
+# The total packed size of the zips to open within one person's work. They are held in memory.
+_MOST_ZIP_BYTES = 2 * DATA_BYTES
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Submission]:
-    """Raises OSError if the path itself cannot be read."""
+    """Open a file, a folder or a zip as a submission, which can be read until the block ends.
+
+    A broken zip gives a submission with a `refusal`. Raises OSError if `path` itself cannot be
+    read.
+    """
     if path.is_dir():
         with submission_of(files_of(listing.in_folder(path))) as submission:
             yield submission
@@ -51,50 +59,66 @@ def opened(path: Path) -> Iterator[Submission]:
 
 @contextmanager
 def submission_of(files: Files) -> Iterator[Submission]:
-    """A zip among the files that holds code counts as a folder too."""
+    """Make a submission of these files, opening any zips among them until the block ends.
+
+    If `work.zip` holds code or another zip, its members are added under `work/`. A zip that cannot
+    be opened is the submission's `refusal` only if there is no code anywhere else.
+    """
     with ExitStack() as stack:
-        files, room, faults = dict(files), _MOST_ZIP_BYTES, []
+        files = dict(files)
+        bytes_left = _MOST_ZIP_BYTES
+        faults = []
         waiting = [(path, 1) for path in files]
-        for path, depth in waiting:
+        for path, depth in waiting:  # The list grows as zips are opened.
             size = files[path].size
             if not _is_zip(path) or depth > _DEEPEST_ZIP or len(files) > _MOST_LISTED:
                 continue
             try:
-                if size > min(room, DATA_BYTES):
+                if size > min(bytes_left, DATA_BYTES):
                     raise BadSource(f"It is too large to be opened: over {DATA_BYTES >> 20} MiB.")
-                room -= size
+                bytes_left -= size
                 zipped = stack.enter_context(_open_zip(io.BytesIO(files[path].read(size))))
             except (BadSource, OSError) as error:
                 faults.append(f"{path}: {getattr(error, 'strerror', error)}")
                 continue
             members = files_of(listing.in_zip(zipped))
-            inner = {f"{path[:-4]}/{name}": file for name, file in members.items()}
+            folder = path[: -len(".zip")]
+            inner = {f"{folder}/{name}": file for name, file in members.items()}
             if any(is_code(name) or _is_zip(name) for name in inner):
                 waiting += [(name, depth + 1) for name in inner.keys() - files.keys()]
                 files = inner | files
         if len(files) > _MOST_LISTED:
             submission = Submission.with_too_many_files()
         else:
-            submission = Submission.of(_without_bulk(files))
-        yield Submission(refusal=faults[0]) if faults and not submission.code else submission
+            submission = Submission.of(_without_environments_and_excess_data(files))
+        if faults and not submission.code:
+            submission = Submission(refusal=faults[0])
+        yield submission
 
 
-def _without_bulk(files: Files) -> Files:
-    """Less any virtual environment and, if there are too many files, the largest sets of data."""
+def _without_environments_and_excess_data(files: Files) -> Files:
+    """Drop any virtual environment, and then as much data as it takes to get down to MOST_FILES.
+
+    Data is any file that is not code. It is dropped one extension at a time, starting with the
+    extension that has the most files.
+    """
     environments = {match[1] for match in map(_ENVIRONMENT.fullmatch, files) if match}
-    tools = tuple(each + name for each in environments for name in _FOLDERS_OF_AN_ENVIRONMENT)
-    files = {path: file for path, file in files.items() if not path.startswith(tools)}
-    kinds = {path: os.path.splitext(path)[1].lower() for path in files if not is_code(path)}
+    prefixes = tuple(each + name for each in environments for name in _FOLDERS_OF_AN_ENVIRONMENT)
+    files = {path: file for path, file in files.items() if not path.startswith(prefixes)}
+    extensions = {path: os.path.splitext(path)[1].lower() for path in files if not is_code(path)}
     excess, left_out = len(files) - MOST_FILES, set()
-    for kind, count in Counter(kinds.values()).most_common():
+    for extension, count in Counter(extensions.values()).most_common():
         if excess > 0:
-            left_out.add(kind)
+            left_out.add(extension)
             excess -= count
-    return {path: file for path, file in files.items() if kinds.get(path) not in left_out}
+    return {path: file for path, file in files.items() if extensions.get(path) not in left_out}
 
 
 def files_of(listed: Iterable[listing.Entry]) -> Files:
-    """Return the readable files that are not ignored. It stops just past the most allowed."""
+    """Return a listing's files, except those that are ignored or cannot be read.
+
+    It stops at one more than `_MOST_LISTED`, so that the caller can tell that there are too many.
+    """
     files = ((entry.path, entry.file) for entry in listed if entry.file and not entry.is_ignored)
     return dict(islice(files, _MOST_LISTED + 1))
 
