@@ -1,4 +1,4 @@
-"""Grade many submissions on threads that share one judge. Each thread holds one at a time."""
+"""Grade many submissions on threads that share one judge, for `grade batch` and `grade class`."""
 
 import threading
 import traceback
@@ -15,16 +15,20 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def on_threads(
+def grade_on_threads(
     judge: Judge,
     items: Iterator[Item],
     jobs: int,
     grade: Callable[[Item], Result],
     record: Callable[[Result], None],
 ) -> None:
-    """Call `record`, never twice at once, as each item is finished. A failure closes the judge.
+    """Call `grade` on every item, on `jobs` threads, and pass each result to `record`.
 
-    It is called off the main thread, so Ctrl-C cannot cut a record in two.
+    A thread takes an item only when it is free, so the items need not all fit in memory. Results
+    are recorded in the order in which they finish. Calls of `record` never overlap, and are never
+    made on the main thread, so Ctrl-C cannot interrupt one halfway.
+
+    Any exception, Ctrl-C included, closes the judge and is then raised again.
     """
     taking, recording, stopping = threading.Lock(), threading.Lock(), threading.Event()
 
@@ -35,7 +39,7 @@ def on_threads(
             if item is None:
                 return
             result = grade(item)
-            if stopping.is_set():  # the grade was cut short, and its verdict means nothing
+            if stopping.is_set():  # Closing the judge may have spoilt this result.
                 return
             with recording:
                 record(result)
@@ -47,17 +51,22 @@ def on_threads(
                 worker.result()
         except BaseException:
             stopping.set()
-            judge.close()  # ends the grades in flight, so that no thread waits out a loop
+            # This ends the running grades, so that no thread waits for a time limit to pass.
+            judge.close()
             raise
 
 
 def report_on(
     judge: Judge, submission: Submission, slug: str | None, *, with_values: bool = True
 ) -> Report:
+    """Grade a submission as `Judge.grade` does, but turn an unexpected exception into a JE report.
+
+    Raises `SandboxUnavailable` and `UnknownProblem`, which the caller must deal with.
+    """
     try:
         return judge.grade(submission, slug, with_values=with_values)
     except (SandboxUnavailable, UnknownProblem):
         raise
-    except Exception:  # even a bug of ours that one file meets must not stop the rest
+    except Exception:  # A bug in the grader that one file triggers must not stop the others.
         message, detail = "The judge failed on this file.", traceback.format_exc()
         return Report(verdict=Verdict.JE, message=message, detail=detail, problem=slug)

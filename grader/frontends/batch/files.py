@@ -11,7 +11,7 @@ from zipfile import ZipFile
 from grader.formats.escaping import one_line
 from grader.frontends.batch import entries
 from grader.frontends.batch.entries import BatchItem, SingleFile, SkippedFile
-from grader.frontends.batch.ignored_files import overlooked
+from grader.frontends.batch.ignored_files import find_overlooked
 from grader.frontends.batch.lines import read_lines
 from grader.frontends.files import archive, listing
 from grader.frontends.files.archive import Allowance, BadMember, BadSource, TooLarge
@@ -22,10 +22,12 @@ from grader.model.submission import NOTEBOOK_BYTES, File, is_code
 def read_source(
     path: Path, leaving_out: Path | None = None, *, names_only: bool = False
 ) -> Iterator[BatchItem]:
-    """Yield the batch's items one at a time. Raises `BadSource`, now or on the way.
+    """Return an iterator over the batch's items, which reads the files as it goes.
 
-    leaving_out: a file or folder to pass over, such as the command's own output.
-    names_only: read no code, which is enough to count the files and to meet every limit.
+    leaving_out: a file or folder to skip, such as the command's own output.
+    names_only: do not read the code in a folder or a zip. That is enough to count the items and to
+        check every limit.
+    Raises `BadSource`, either at once or during the iteration.
     """
     if path.is_dir():
         return _Reader(names_only).folder(path, leaving_out)
@@ -37,7 +39,7 @@ def read_source(
 
 
 class _Reader:
-    """Turns a listing into items to grade, and opens the students' own zips within it."""
+    """Turns a folder or a zip into items to grade, and opens the students' own zips within it."""
 
     def __init__(self, names_only: bool) -> None:
         self._names_only = names_only
@@ -61,9 +63,10 @@ class _Reader:
     def _items(
         self, listed: Iterable[Entry], accounted_for: Sequence[str], whole: Allowance | None
     ) -> Iterator[BatchItem]:
-        """Yield each file's items, and then a row for each place where work may be overlooked.
+        """Yield each file's items, and then a skipped item wherever work may have been overlooked.
 
-        whole: the allowance of the class's zip, if the batch is one.
+        accounted_for: paths that were left out, but that stop their folders counting as empty.
+        whole: the allowance of the class's zip, or None if the batch is a folder.
         """
         kept, others = list(accounted_for), []
         for entry in listed:
@@ -73,40 +76,47 @@ class _Reader:
                 yield from self._file(name, entry, whole)
             else:
                 others.append(name)
-        missed = overlooked(kept, others)
+        missed = find_overlooked(kept, others)
         if whole:
             whole.spend(len(missed), 0)
-        yield from (SkippedFile(*each) for each in missed)
+        yield from (SkippedFile(path, reason) for path, reason in missed)
 
     def _file(self, name: str, entry: Entry, whole: Allowance | None) -> list[BatchItem]:
-        """Return the items of one file of the class. A student's zip is taken or refused whole."""
-        own = Allowance(entries.MOST_FILES_OF_ONE, entries.MOST_BYTES_OF_ONE)
+        """Return the items of one file. A student's zip that is too large is skipped as a whole."""
+        per_student = Allowance(entries.MOST_FILES_PER_STUDENT, entries.MOST_BYTES_PER_STUDENT)
         try:
-            found = self._unpacked(name, entry, own, depth=1)
+            found = self._unpacked(name, entry, per_student, depth=1)
         except TooLarge as error:
             return [SkippedFile(name, str(error))]
         if whole:
-            whole.spend(own.files, own.size)
+            whole.spend(per_student.files, per_student.size)
         return found
 
-    def _unpacked(self, name: str, entry: Entry, own: Allowance, depth: int) -> list[BatchItem]:
-        """Return the file as an item or, for a zip, the items of the files within it."""
+    def _unpacked(
+        self, name: str, entry: Entry, per_student: Allowance, depth: int
+    ) -> list[BatchItem]:
+        """Return the file as an item or, for a zip, the items of the files within it.
+
+        per_student: the allowance that the student's zip shares with any zips inside it.
+        depth: 1 for a file of the batch itself, 2 for a file in a student's zip, and so on.
+        """
         try:
             if entry.file is None:
                 raise BadSource(entry.obstacle)
-            if not (most := _most_read(name)):
+            if not (most := _read_limit(name)):
                 raise BadSource("Only .py and .ipynb files are graded.")
             if is_code(name):
                 source = b"" if self._names_only else _read(entry.file, most)
                 return [SingleFile(name, source, filename=name)]
-            if depth > entries.DEEPEST:
+            if depth > entries.DEEPEST_ZIP:
                 raise BadSource("This zip lies inside too many others.")
             if len(data := _read(entry.file, most)) == most:
                 raise TooLarge(f"The zip is larger than {most >> 20} MiB.")
             found = []
-            with archive.opened(io.BytesIO(data), own) as zipped:
-                for inner in filter(_gets_a_row, _members(zipped, own)):
-                    found += self._unpacked(f"{name}/{one_line(inner.path)}", inner, own, depth + 1)
+            with archive.opened(io.BytesIO(data), per_student) as zipped:
+                for inner in filter(_gets_a_row, _members(zipped, per_student)):
+                    inner_name = f"{name}/{one_line(inner.path)}"
+                    found += self._unpacked(inner_name, inner, per_student, depth + 1)
         except TooLarge:
             raise
         except BadSource as error:
@@ -115,32 +125,42 @@ class _Reader:
 
 
 def _gets_a_row(entry: Entry) -> bool:
+    """Say whether an entry appears in the output: any file, or unreadable folder, not ignored."""
     return bool(entry.file or entry.obstacle) and not entry.is_ignored
 
 
 def _members(zipped: ZipFile, allowance: Allowance) -> Iterator[Entry]:
-    """Charge a zip's files to the allowance, and list them with any repeated path numbered."""
+    """Count a zip's files against the allowance, and yield its entries.
+
+    A path that occurs again is numbered, as in `sgns (2).py`. Raises `TooLarge`.
+    """
     listed = list(listing.in_zip(zipped))
     kept = list(filter(_gets_a_row, listed))
-    size = sum(min(each.file.size, _most_read(each.path)) for each in kept if each.file)
+    size = sum(min(each.file.size, _read_limit(each.path)) for each in kept if each.file)
     allowance.spend(len(kept), size)
     uses: Counter[str] = Counter()
     for entry in listed:
-        uses[entry.path] += _gets_a_row(entry)
+        if _gets_a_row(entry):
+            uses[entry.path] += 1
         if uses[entry.path] > 1:
             stem, suffix = os.path.splitext(entry.path)
             entry = entry._replace(path=f"{stem} ({uses[entry.path]}){suffix}")
         yield entry
 
 
-def _most_read(name: str) -> int:
-    """Return one byte more than a file of this kind may have, or 0 if it is never read."""
+def _read_limit(name: str) -> int:
+    """Return how many bytes to read of a file with this name, or 0 if it is never read.
+
+    That is one more than the largest size allowed, so that a file that is too large can be
+    detected.
+    """
     if name.lower().endswith(".zip"):
-        return entries.MOST_BYTES_OF_ONE + 1
+        return entries.MOST_BYTES_PER_STUDENT + 1
     return NOTEBOOK_BYTES + 1 if is_code(name) else 0
 
 
 def _read(file: File, most: int) -> bytes:
+    """Return up to `most` bytes of a file. Raises `BadSource` if it cannot be read."""
     try:
         return file.read(most)
     except BadMember as error:

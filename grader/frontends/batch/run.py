@@ -1,10 +1,10 @@
-"""Grade each entry on each problem."""
+"""Grade each item of a batch on each problem."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.frontends.batch.entries import BatchItem, SkippedFile
-from grader.frontends.bulk_grading import on_threads, report_on
+from grader.frontends.bulk_grading import grade_on_threads, report_on
 from grader.judge import Judge
 from grader.model.errors import UnknownProblem
 from grader.model.report import Report
@@ -12,10 +12,12 @@ from grader.model.submission import Submission
 
 
 class BatchResult(NamedTuple):
-    number: int  # the entry's place in the source, from 1
+    """The outcome for one item: a report for each problem, or the reason why it was not graded."""
+
+    number: int  # the item's position in the batch, from 1
     id: str | int
-    reports: Sequence[Report] = ()  # in full
-    reason: str = ""  # why there are none
+    reports: Sequence[Report] = ()  # full reports, hidden cases included
+    reason: str = ""  # why there are no reports
 
 
 def grade_all(
@@ -28,6 +30,14 @@ def grade_all(
     locate: bool,
     with_values: bool,
 ) -> None:
+    """Grade the items on `jobs` threads, and call `record` with each result as it is finished.
+
+    slugs: the problems for an item that does not name its own. A slug of None has the judge detect
+        the problem.
+    locate: also look for the faulty line.
+    with_values: keep the inputs and results of failing cases in the reports, as feedback needs.
+    """
+
     def report(submission: Submission, slug: str | None) -> Report:
         graded = report_on(judge, submission, slug, with_values=with_values)
         return judge.locate(submission, graded) if locate else graded
@@ -43,4 +53,4 @@ def grade_all(
         except UnknownProblem as error:
             return BatchResult(number, entry.id, reason=str(error))
 
-    on_threads(judge, enumerate(entries, start=1), jobs, result, record)
+    grade_on_threads(judge, enumerate(entries, start=1), jobs, result, record)

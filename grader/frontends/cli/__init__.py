@@ -1,4 +1,13 @@
-"""The command line. Each command imports what it needs when it runs, so that all start quickly."""
+"""The `grade` command line, built with click.
+
+`grade PATH` grades one submission, and is in `grading.py`. Start reading there. The subcommands are
+grouped by who uses them, in modules that each list theirs in `COMMANDS`: `learners.py`,
+`practising.py`, `authors.py`, `teachers.py` (with `classes.py`) and `backends.py`. This file joins
+them into one command, and turns exceptions into messages and exit statuses.
+
+All of this runs in the judge's process. Each command imports what it needs only when it runs, so
+that every command starts quickly. A command's docstring is its `--help` text.
+"""
 
 import io
 import sys
@@ -16,7 +25,7 @@ _HELP = ("-h", "--help")
 
 
 class _Commands(repeats.NoRepeatsGroup):
-    """A group whose first word, when it is no command, is a file to grade."""
+    """The top-level group. If the first argument is not a subcommand, it is a path to grade."""
 
     def choose_command(
         self, ctx: click.Context, args: list[str]
@@ -34,12 +43,14 @@ class _Commands(repeats.NoRepeatsGroup):
         self.format_commands(ctx, formatter)
 
     def main(self, *args: Any, **options: Any) -> Any:
+        # A character that the terminal cannot encode must not crash the command.
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
         return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run the command, and turn expected errors into messages and exit statuses."""
         try:
             return super().invoke(ctx)
         except UnknownProblem as error:
@@ -47,7 +58,7 @@ class _Commands(repeats.NoRepeatsGroup):
         except GraderError as error:
             click.echo(f"Error: {inert(error.in_full())}", err=True)
             ctx.exit(Exit.JUDGE_ERROR)
-        except BrokenPipeError:
+        except BrokenPipeError:  # click deals with this itself, quietly.
             raise
         except OSError as error:
             click.echo(f"Error: {inert(str(error))}", err=True)

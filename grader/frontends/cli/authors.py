@@ -1,4 +1,4 @@
-"""`grade new`, `grade cases`, `grade verify` and `grade stress`."""
+"""The commands for authors: `grade new`, `grade cases`, `grade verify` and `grade stress`."""
 
 import shlex
 import sys
@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from grader.authoring.from_file.draft import Made
     from grader.judge import Judge
 
+_PROGRESS_SECONDS = 0.2  # between updates of the step that `grade verify` shows
+
 
 def _judge(pack: Path | None, seed: int | None = None) -> "Judge":
-    """An author who stands in a pack means that one."""
+    """Return a judge for `pack`. Without one, the working folder is used if it is a pack."""
     from grader.judge import Judge
 
     if pack is None and common.is_pack(Path()):
@@ -33,7 +35,8 @@ _slugs_argument = click.argument("slugs", nargs=-1, metavar="[SLUG]...")
 _track_option = click.option("--track", metavar="NAME", help="Every step of this track, too.")
 
 
-def _chosen(judge: "Judge", slugs: tuple[str, ...], track: str | None) -> list[str]:
+def _chosen_slugs(judge: "Judge", slugs: tuple[str, ...], track: str | None) -> list[str]:
+    """Return these slugs and the track's, without repeats, or all the pack's if none is given."""
     for slug in slugs:
         judge.pack.require(slug)
     if not judge.pack.slugs:
@@ -44,6 +47,7 @@ def _chosen(judge: "Judge", slugs: tuple[str, ...], track: str | None) -> list[s
 
 @contextmanager
 def _progress(subject: str) -> Iterator[Callable[[str], None]]:
+    """Show a spinner on a terminal, and give a function that sets the step shown beside it."""
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     console = common.console(stderr=True)
@@ -60,6 +64,7 @@ def _progress(subject: str) -> Iterator[Callable[[str], None]]:
 
 
 def _write_cases(judge: "Judge", slug: str) -> None:
+    """Regenerate a problem's cases.json, and print what was done."""
     from grader.authoring.cases import regenerate, write
 
     problem = judge.pack.problem(slug)
@@ -72,7 +77,8 @@ def _write_cases(judge: "Judge", slug: str) -> None:
         click.echo(one_line(f"  Dropped, as no longer allowed: {', '.join(written.dropped)}"))
 
 
-def _made_from(reference: Path, pack: Path, slug: str) -> "Made":
+def _make_from_file(reference: Path, pack: Path, slug: str) -> "Made":
+    """Make a problem of the function or module in the file `reference`, for `grade new --from`."""
     from grader.authoring.from_file.annotations import Unreadable
     from grader.authoring.from_file.draft import make
     from grader.authoring.from_file.signature import decoded
@@ -93,14 +99,14 @@ def _made_from(reference: Path, pack: Path, slug: str) -> "Made":
         raise click.ClickException(inert(cause)) from None
 
 
-def _tell_of(made: "Made") -> None:
+def _print_proof_and_constraints(made: "Made") -> None:
     from grader.authoring.verify import SEEDS
     from grader.frontends.cli.proof import render
 
     click.echo()
     common.print_trimmed(*render(made.proof, SEEDS))
     if made.constraints:
-        click.echo("Check these constraints, which are guesses. They stand in rules.py:")
+        click.echo("Check these constraints, which are guesses. They are in rules.py:")
         click.echo("".join(f"  {one_line(each)}\n" for each in made.constraints))
 
 
@@ -118,23 +124,23 @@ def _tell_of(made: "Made") -> None:
     "reference",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     metavar="FILE",
-    help="Make it of this function or module, which has jaxtyping annotations and a docstring.",
+    help="Make it from this function or module, which has jaxtyping annotations and a docstring.",
 )
 def new(slug: str, pack: Path, reference: Path | None) -> None:
-    """Make a working problem: of your own function, or a small one to edit."""
+    """Make a working problem: from your own function, or a small one to edit."""
     from grader.authoring.new import SLUG, scaffold
 
     if not SLUG.fullmatch(slug):
         raise click.UsageError("A slug is lower-case words joined by hyphens, such as layer-norm.")
     try:
-        made = _made_from(reference, pack, slug) if reference else None
+        made = _make_from_file(reference, pack, slug) if reference else None
         written = made.files if made else scaffold(pack, slug)
     except FileExistsError as error:
         raise click.ClickException(one_line(str(error))) from None
     for path in written:
         click.echo(path.relative_to(pack).as_posix())
     if made:
-        _tell_of(made)
+        _print_proof_and_constraints(made)
     else:
         with _judge(pack) as judge:
             _write_cases(judge, slug)
@@ -151,7 +157,7 @@ def new(slug: str, pack: Path, reference: Path | None) -> None:
 def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
     """Write cases.json from the generator and the reference."""
     with _judge(pack) as judge:
-        for each in _chosen(judge, slugs, track):
+        for each in _chosen_slugs(judge, slugs, track):
             _write_cases(judge, each)
 
 
@@ -174,7 +180,7 @@ def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
     metavar="N",
     help="How hard to attack the cases. 0 leaves the attack out.",
 )
-@click.option("--add", is_flag=True, help="Add the inputs that close holes to cases.json.")
+@click.option("--add", is_flag=True, help="Add inputs that catch surviving mutants to cases.json.")
 @common.jobs_option
 @common.pack_option
 def verify(
@@ -194,25 +200,28 @@ def verify(
     from grader.authoring.verify import verify as prove
     from grader.frontends.cli.proof import render
 
-    steps: dict[str, str] = {}
+    steps: dict[str, str] = {}  # the step that each problem's proof has reached, by slug
 
     def prove_one(slug: str) -> Proof:
         return prove(judge, slug, range(1, seeds + 1), partial(steps.__setitem__, slug), effort)
 
     unproved = []
-    # The judge closes first, which ends the threads' work after an interrupt.
+    # The judge is closed before the threads are joined, so that Ctrl-C ends their work.
     with ThreadPoolExecutor(jobs) as threads, _judge(pack) as judge:
-        chosen = _chosen(judge, slugs, track)
-        for slug, future in [(slug, threads.submit(prove_one, slug)) for slug in chosen]:
+        chosen = _chosen_slugs(judge, slugs, track)
+        futures = [(slug, threads.submit(prove_one, slug)) for slug in chosen]
+        for slug, future in futures:
             with _progress(slug) as progress:
-                while not wait([future], timeout=0.2).done:
+                while not wait([future], timeout=_PROGRESS_SECONDS).done:
                     progress(steps.get(slug, "starting"))
             proof = future.result()
             common.print_trimmed(*render(proof, seeds))
-            unproved += [slug] * bool(proof.faults)
-            if add and proof.attack and (holes := proof.attack.holes):
-                store_killing_cases(problem := judge.pack.problem(slug), holes)
-                click.echo(one_line(f"{problem.cases.name}: {len(holes)} added. Verify again."))
+            if proof.faults:
+                unproved.append(slug)
+            if add and proof.attack and (gaps := proof.attack.holes):
+                problem = judge.pack.problem(slug)
+                store_killing_cases(problem, gaps)
+                click.echo(one_line(f"{problem.cases.name}: {len(gaps)} added. Verify again."))
     if unproved and len(chosen) > 1:
         click.echo(one_line(f"Not proved: {', '.join(unproved)}"))
     sys.exit(Exit.NOT_ACCEPTED if unproved else Exit.DONE)
@@ -224,7 +233,8 @@ def verify(
 @click.option(
     "--budget", type=common.Seconds(), default=10, show_default=True, help="How long to search."
 )
-# Not from the environment: a case drawn with a course's seed is one of its hidden cases.
+# This seed is never read from the environment. That may hold a course's seed, and the case that is
+# printed would then be one of the course's hidden cases.
 @common.seed_setting(envvar=None, help="The first seed to draw with. Random unless given.")
 @common.pack_option
 def stress(

@@ -1,4 +1,4 @@
-"""`grade serve` and `grade worker`."""
+"""The commands for judge sites: `grade serve` and `grade worker`."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from grader.model.errors import GraderError, SandboxUnavailable
 if TYPE_CHECKING:
     from grader.judge import Judge
 
-# Read from the environment, because every user of a machine can read a command line.
+# These secrets come from environment variables, as every user of a machine can read a command line.
 _TOKEN = "TENSORGRADE_TOKEN"
 _BROKER = "CELERY_BROKER_URL"
 _BACKEND = "CELERY_RESULT_BACKEND"
@@ -27,7 +27,10 @@ _BACKEND = "CELERY_RESULT_BACKEND"
 def _ready_judge(
     pack: Path | None, seed: int | None, time_limit: float | None, no_sandbox: bool
 ) -> Iterator["Judge"]:
-    """One problem proves that it can grade. The others are loaded as submissions ask for them."""
+    """Open a judge, and check that it can prepare the cases of at least one problem.
+
+    Faulty problems met on the way are logged. The rest are loaded when submissions ask for them.
+    """
     from grader.frontends.fault_log import log_error
     from grader.judge import Judge
 
@@ -49,7 +52,7 @@ def _ready_judge(
         yield judge
 
 
-def _settings(judge: "Judge", jobs: int) -> str:
+def _describe_settings(judge: "Judge", jobs: int) -> str:
     return f"seed {judge.seed}, isolation {judge.isolation}, jobs {jobs}"
 
 
@@ -76,7 +79,7 @@ def _settings(judge: "Judge", jobs: int) -> str:
     default=64,
     show_default=True,
     metavar="N",
-    help="How many more may wait. Any beyond that get 503.",
+    help="How many submissions may wait for their turn. Any beyond that get HTTP 503.",
 )
 @common.pack_option
 @common.seed_option
@@ -114,11 +117,11 @@ def serve(
     most = most_connections(jobs, queue)
     try:
         listener = server.listen(host, port)
-    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded
+    except (OSError, TypeError) as error:  # A host that cannot be encoded raises TypeError.
         raise GraderError(one_line(f"Cannot listen on {host}, port {port}: {error}")) from None
     with listener, _ready_judge(pack, seed, time_limit, no_sandbox) as judge:
         app = create_app(judge, Queue(jobs, queue), token=token, time_limit=time_limit)
-        ready = f"Serving on {server.url_of(listener)} ({_settings(judge, jobs)})"
+        ready = f"Serving on {server.url_of(listener)} ({_describe_settings(judge, jobs)})"
         server.run(app, listener, most, on_ready=lambda: click.echo(ready))
 
 
@@ -128,7 +131,7 @@ def serve(
 @click.option(
     "--visibility-timeout",
     type=common.Seconds(),
-    help="When a dead worker's tasks go to another. Fitted to the time limit unless given.",
+    help="How long until a dead worker's tasks go to another. Set by the time limit unless given.",
 )
 @common.pack_option
 @common.time_limit_option
@@ -162,7 +165,7 @@ def worker(
         longest = time_limit or max(problem.limits.cpu_seconds for problem in judge.pack.problems)
         timeout = visibility_timeout or tasks.fitting_timeout(longest)
         app = tasks.create_app(judge, broker=broker, backend=backend, visibility_timeout=timeout)
-        settings = f"{_settings(judge, jobs)}, visibility timeout {timeout:g} s"
+        settings = f"{_describe_settings(judge, jobs)}, visibility timeout {timeout:g} s"
         ready = f"Taking tasks from the queue {tasks.QUEUE} ({settings})"
         sys.exit(tasks.work(app, jobs, on_ready=lambda: click.echo(ready)))
 

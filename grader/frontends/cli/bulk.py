@@ -1,4 +1,4 @@
-"""What the commands that grade many people share."""
+"""Helpers that `grade batch` and `grade class` share."""
 
 import shlex
 import stat
@@ -13,7 +13,11 @@ from grader.model.errors import SandboxUnavailable
 
 
 def refuse_if_exposed(source: Path) -> None:
-    """Where only a change of user confines, a submission can read what any user can."""
+    """Raise `SandboxUnavailable` if any user of this machine could read `source`.
+
+    Call it when the isolation is `user`. Submissions then run as an unprivileged user, and can read
+    whatever every user can, which would include other students' work.
+    """
     path = source.resolve()
     can_enter = all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents)
     if can_enter and path.stat().st_mode & (stat.S_IROTH | stat.S_IXOTH):
@@ -25,6 +29,7 @@ def refuse_if_exposed(source: Path) -> None:
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[int], None]]:
+    """Show a progress bar on a terminal, and give a function that advances it by some steps."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
@@ -37,7 +42,7 @@ def progress(total: int) -> Iterator[Callable[[int], None]]:
         console=common.console(stderr=True),
         transient=True,
         refresh_per_second=4,
-        redirect_stdout=sys.stdout.isatty(),  # rows on the same screen go above the bar
+        redirect_stdout=sys.stdout.isatty(),  # Rows printed to the terminal go above the bar.
     ) as bar:
         task = bar.add_task("", total=total)
         yield lambda steps: bar.advance(task, steps)

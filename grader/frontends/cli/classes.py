@@ -1,4 +1,4 @@
-"""`grade class`."""
+"""`grade class`: check the options, and run the steps that `frontends/course/` provides."""
 
 import secrets
 import shlex
@@ -87,12 +87,12 @@ def grade_class(
         raise click.UsageError("--column and --scale need --gradebook.")
     if full and student is None:
         raise click.UsageError("--full needs --student. The pages never show hidden cases.")
-    _check_places(source, output, gradebook)
+    _check_paths(source, output, gradebook)
     title, tasks = _assignment(pack, track, problems)
     record = Record(output)
-    ours = [output, *([gradebook] if gradebook else [])]
-    with _as_wrong_usage(), students_in(source, leaving_out=ours) as students:
-        run = _run(record, seed, time_limit, must_exist=student is not None)
+    staff_files = [output, gradebook] if gradebook else [output]
+    with _as_wrong_usage(), students_in(source, leaving_out=staff_files) as students:
+        run = _run_settings(record, seed, time_limit, must_exist=student is not None)
         run.locate |= locate
         appellant = None if student is None else find_student(students, student)
         book = gradebook and Gradebook(gradebook, column, [title, tasks[0].slug], students)
@@ -107,34 +107,51 @@ def grade_class(
             sandbox="off" if no_sandbox else "require",
         ) as judge:
             if judge.isolation == "user":
-                for path in filter(Path.exists, [source, *ours]):
+                for path in filter(Path.exists, [source, *staff_files]):
                     bulk.refuse_if_exposed(path)
             marker = Marker(judge, record, run)
             if appellant:
                 sys.exit(_appeal(marker, appellant, tasks, run, full))
-            read_grades(output)  # a fault in it is better met now than after the grading
+            read_grades(output)  # If grades.csv is broken, fail before the slow grading.
             record.save_run(run)
             _mark_all(marker, students, tasks, jobs, regrade)
 
-        chosen = [word for slug in problems for word in ("--problem", slug)] or ["--track", title]
-        places = {"--pack": pack, "--output": output}
-        chosen += [w for flag, at in places.items() if at for w in (flag, str(at.resolve()))]
-        command = shlex.join(["grade", "class", str(source.resolve()), *chosen])
+        command = _command_line(source, problems, title, pack, output)
         course = Course(title, tasks, students, output, command, book or None, scale)
-        summary, is_whole = write_results(course, record, run)
+        summary, is_complete = write_results(course, record, run)
     click.echo(summary)
-    sys.exit(Exit.DONE if is_whole else Exit.JUDGE_ERROR)
+    sys.exit(Exit.DONE if is_complete else Exit.JUDGE_ERROR)
+
+
+def _command_line(
+    source: Path, problems: Sequence[str], title: str, pack: Path | None, output: Path
+) -> str:
+    """Return a command that repeats this run from any folder.
+
+    title: the track's name, which is used if `problems` is empty.
+    """
+    words = ["grade", "class", str(source.resolve())]
+    for slug in problems:
+        words += ["--problem", slug]
+    if not problems:
+        words += ["--track", title]
+    if pack:
+        words += ["--pack", str(pack.resolve())]
+    words += ["--output", str(output.resolve())]
+    return shlex.join(words)
 
 
 @contextmanager
 def _as_wrong_usage() -> Iterator[None]:
+    """Turn a `BadSource` into a usage error."""
     try:
         yield
     except BadSource as error:
         raise click.UsageError(one_line(str(error))) from None
 
 
-def _check_places(source: Path, output: Path, gradebook: Path | None) -> None:
+def _check_paths(source: Path, output: Path, gradebook: Path | None) -> None:
+    """Refuse an output folder that would mix with students' work, or overwrite the gradebook."""
     from grader.frontends.course import gradebook as book
 
     source, output = source.resolve(), output.resolve()
@@ -147,6 +164,10 @@ def _check_places(source: Path, output: Path, gradebook: Path | None) -> None:
 def _assignment(
     root: Path | None, track: str | None, problems: Sequence[str]
 ) -> tuple[str, list["Task"]]:
+    """Return the assignment's title and tasks, from either --track or --problem.
+
+    root: the pack's folder, or None for the bundled pack.
+    """
     from grader.frontends.course.grades import OWN_COLUMNS
     from grader.frontends.course.marking import Task
     from grader.pack import Pack
@@ -158,19 +179,25 @@ def _assignment(
     if taken := set(slugs).intersection(OWN_COLUMNS):
         raise click.UsageError(f"grades.csv has a column {min(taken)} already. Rename the problem.")
     tasks = [Task.of(pack, slug) for slug in slugs]
+    # The title is the track's name as the pack spells it, or else the problems' titles.
     named = next((each.track for each in pack.listings if each.slug == slugs[0]), None)
     return (track and named) or ", ".join(task.title for task in tasks), tasks
 
 
-def _run(
+def _run_settings(
     record: "Record", seed: int | None, time_limit: float | None, must_exist: bool
 ) -> "RunSettings":
+    """Return the record's settings, or new ones for a first run, with any new time limit applied.
+
+    must_exist: refuse to start a new record, as for --student.
+    Raises `BadSource` for that, and if `seed` differs from the recorded one.
+    """
     from grader.frontends.course.record import RunSettings
 
-    if not (run := record.run()):
+    if not (run := record.load_run()):
         if must_exist:
             raise BadSource("--student repeats a grade, and --output holds no record of one.")
-        run = RunSettings(secrets.randbits(52) if seed is None else seed)
+        run = RunSettings(secrets.randbits(common.SEED_BITS) if seed is None else seed)
     if seed not in (None, run.seed):
         raise BadSource("--output was graded with another seed. Give no seed, or a new --output.")
     run.time_limit = time_limit or run.time_limit
@@ -184,11 +211,12 @@ def _mark_all(
     jobs: int,
     afresh: bool,
 ) -> None:
+    """Grade the class with a progress bar, and say how many results came from the record."""
     try:
         with bulk.progress(len(students) * len(tasks)) as advance:
             marker.mark_all(students, tasks, jobs, advance, afresh=afresh)
     except KeyboardInterrupt:
-        click.echo("Stopped. What is graded is kept, and the same command goes on.", err=True)
+        click.echo("Stopped. What is graded is kept. Run the same command to resume.", err=True)
         raise
     if kept := len(students) - len(marker.graded):
         click.echo(f"Graded {len(marker.graded):,}, and kept {kept:,} from the record.", err=True)
@@ -197,6 +225,10 @@ def _mark_all(
 def _appeal(
     marker: "Marker", student: "Student", tasks: Sequence["Task"], run: "RunSettings", full: bool
 ) -> Exit:
+    """Grade one student again, and print the reports and how they compare with the record.
+
+    Nothing is saved. Return the exit status.
+    """
     from grader.formats import text
     from grader.frontends.course.appeal import comparison
 
@@ -204,6 +236,6 @@ def _appeal(
     reports = [report if full else report.for_learner() for _, _, report in graded]
     common.print_trimmed(text.render_all(reports, common.console().width))
     marks = {task.slug: mark for task, mark, _ in graded}
-    told = comparison(marks, run.rows.get(student.key))
-    click.echo("\n".join(["", *map(one_line, [f"{student}:", *told])]))
+    sentences = comparison(marks, run.rows.get(student.key))
+    click.echo("\n".join(["", *map(one_line, [f"{student}:", *sentences])]))
     return Exit.DONE if all(m.points is not None for m in marks.values()) else Exit.JUDGE_ERROR

@@ -1,4 +1,4 @@
-"""What several commands share."""
+"""The options, exit statuses and helpers that several commands share."""
 
 import math
 import sys
@@ -20,10 +20,16 @@ from grader.runner.launch import CORES
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-_MOST_JOBS = 128  # each takes a few descriptors, of the usual 1,024
+# Each job holds a few file descriptors, so many more would pass the usual limit of 1,024.
+_MOST_JOBS = 128
+SEED_BITS = 52  # of a random seed, so that any JSON reader holds it exactly, even as a float
+_LONGEST_SECONDS = 24 * 60 * 60  # the most that any option for a time accepts
+_PAGE_WIDTH = 100  # columns of output that is not to a terminal, and the most for `print_trimmed`
 
 
 class Exit(IntEnum):
+    """The command's exit statuses. click itself exits with 2 for wrong usage."""
+
     DONE = 0
     NOT_ACCEPTED = 1
     JUDGE_ERROR = 3
@@ -31,10 +37,12 @@ class Exit(IntEnum):
 
 
 class Seconds(click.FloatRange):
+    """The type of an option that takes a time: more than 0 seconds, and at most a day."""
+
     name = "seconds"
 
     def __init__(self) -> None:
-        super().__init__(0, 86400, min_open=True)
+        super().__init__(0, _LONGEST_SECONDS, min_open=True)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         seconds = super().convert(value, param, ctx)
@@ -49,7 +57,8 @@ pack_option = click.option(
 )
 problem_option = click.option("--problem", metavar="SLUG", help="The problem to grade against.")
 track_option = click.option("--track", metavar="NAME", help="Grade every step of this track.")
-# Also from the environment, because every user of a machine can read a command line.
+# `seed_setting` and `jobs_setting` make an option, given its help and any other arguments.
+# The seed can also come from the environment, as every user of a machine can read a command line.
 seed_setting = partial(
     click.option,
     "--seed",
@@ -64,7 +73,7 @@ jobs_option = jobs_setting(
     default=min(CORES, _MOST_JOBS),
     help="How many submissions run at once. One for each core unless given.",
 )
-# A job leaves its core idle while judge and child wait for each other.
+# One extra job keeps the cores busy while a job's judge and child are waiting for each other.
 bulk_jobs_option = jobs_setting(
     default=min(CORES + 1, _MOST_JOBS),
     help="How many submissions run at once. One more than there are cores, unless given.",
@@ -77,40 +86,45 @@ full_option = click.option("--full", is_flag=True, help="Include the hidden case
 
 
 def console(*, stderr: bool = False) -> "Console":
+    """Return a rich console that prints text literally, with no markup, emoji or highlighting."""
     from rich.console import Console
 
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PAGE_WIDTH
     return Console(stderr=stderr, width=width, markup=False, emoji=False, highlight=False)
 
 
 def print_trimmed(*parts: "RenderableType") -> None:
     """Print without the spaces that rich pads its lines with."""
     screen = console()
-    screen.width = min(screen.width, 100)
+    screen.width = min(screen.width, _PAGE_WIDTH)
     with screen.capture() as captured:
         for part in parts:
-            screen.print(part, soft_wrap=hasattr(part, "plain"))
+            is_text = hasattr(part, "plain")  # A rich `Text` is printed without being wrapped.
+            screen.print(part, soft_wrap=is_text)
     sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
     sys.stdout.flush()
 
 
 def require_extra(extra: str, *modules: str) -> None:
+    """Raise `GraderError`, naming the pip extra to install, if any of the modules is missing."""
     if not all(find_spec(module) for module in modules):
         install = f'pip install ".[{extra}]"'
         raise GraderError(f"This needs the {extra} extra. In tensorgrade's checkout: {install}")
 
 
 def is_pack(folder: Path) -> bool:
+    """Say whether a folder is a pack with at least one problem."""
     return any(folder.glob("problem/*/problem.toml"))
 
 
-def refuse_both(problem: str | None, track: str | None) -> None:
+def refuse_problem_with_track(problem: str | None, track: str | None) -> None:
+    """Raise a usage error if both --problem and --track were given."""
     if problem and track:
         raise click.UsageError("Give --problem or --track, not both.")
 
 
 def read_submission(path: Path) -> Submission:
-    """A file, a folder or a zip, which stays open until the command ends."""
+    """Open a file, a folder or a zip as a submission, which stays open until the command ends."""
     from grader.frontends.files import submissions
 
     try:
@@ -120,6 +134,7 @@ def read_submission(path: Path) -> Submission:
 
 
 def exit_status(reports: Iterable[Report]) -> Exit:
+    """Return the exit status for these reports. A judge error outranks any other verdict."""
     verdicts = {report.verdict for report in reports}
     if Verdict.JE in verdicts:
         return Exit.JUDGE_ERROR

@@ -1,4 +1,4 @@
-"""`grade PATH`."""
+"""`grade PATH`: grade one submission, and print its reports in the chosen format."""
 
 import json
 import os
@@ -28,12 +28,13 @@ if TYPE_CHECKING:
     from grader.judge import Judge
     from grader.runner.pool import Sandbox
 
+# The formats that another system reads, and first those of them that give a student's grade.
 _SCORING_PLATFORMS = ("gradescope", "prairielearn")
-_PLATFORMS = ("junit", *_SCORING_PLATFORMS)  # each is a module of `formats`
+_PLATFORMS = ("junit", *_SCORING_PLATFORMS)  # each is a module of `grader.formats`
 
 
 class _FileCommand(click.Command):
-    """Has no name of its own on the command line."""
+    """A command with no name, so that its usage line reads `grade PATH`, with just one space."""
 
     class context_class(click.Context):
         @property
@@ -64,7 +65,7 @@ class _FileCommand(click.Command):
     default=None,
     help="Look for the faulty line. On by default for text, after the verdict is shown.",
 )
-@click.option("--fix", is_flag=True, help="Also show the edit that mends the faulty line.")
+@click.option("--fix", is_flag=True, help="Also show the edit that fixes the faulty line.")
 def grade_file(
     file: Path,
     problem: str | None,
@@ -81,15 +82,16 @@ def grade_file(
     fix: bool,
 ) -> None:
     """Grade a Python file, a notebook, or a folder or zip that holds one person's work."""
-    common.refuse_both(problem, track)
+    common.refuse_problem_with_track(problem, track)
     if examples and form in _SCORING_PLATFORMS:
         raise click.UsageError(f"--format {form} gives a grade, which --examples cannot earn.")
     if watch and form in _PLATFORMS:
         raise click.UsageError(f"--watch cannot be used with --format {form}.")
     if fix and locate is False:
         raise click.UsageError("--fix cannot be used with --no-locate.")
-    locate = (fix or form == "text") if locate is None else locate
-    if form in _SCORING_PLATFORMS and not file.exists():  # the student misnamed it
+    if locate is None:
+        locate = fix or form == "text"
+    if form in _SCORING_PLATFORMS and not file.exists():  # The student misnamed the file.
         missing = Report(verdict=Verdict.CE, message=f"There is no file called {file.name}.")
         _show([missing], form, full=full, examples=examples, as_list=False)
         sys.exit(common.Exit.NOT_ACCEPTED)
@@ -100,6 +102,7 @@ def grade_file(
 
     def grade(source: Submission) -> list[Report]:
         slugs = judge.pack.steps(track) if track else [problem]
+        # Text shows the verdict first and the faulty line later. Other formats are one document.
         at_once = bool(locate) and form != "text"
         on_slow = _tell_while_waiting if form not in _PLATFORMS else None
         graded = [
@@ -110,37 +113,44 @@ def grade_file(
             _mark_solved(file, graded)
         return graded
 
-    def lines(source: Submission, graded: list[Report]) -> Iterator[str]:
-        """What follows the verdicts, as it is found."""
-        for report in graded if locate and form == "text" else ():
+    def faulty_lines(source: Submission, graded: list[Report]) -> Iterator[str]:
+        """Search for each report's faulty line, and yield the text to print after the verdicts."""
+        if not locate or form != "text":
+            return
+        for report in graded:
             if not report.location:
                 yield _faulty_line(
                     judge.locate(source, report), fix=fix, full=full, with_title=bool(track)
                 )
 
     show = partial(_show, form=form, full=full, examples=examples, as_list=bool(track), fix=fix)
-    # A platform runs other people's code.
-    sandbox: Sandbox = "off" if no_sandbox else "require" if form in _PLATFORMS else "auto"
+    sandbox: Sandbox
+    if no_sandbox:
+        sandbox = "off"
+    elif form in _PLATFORMS:  # A platform runs other people's code.
+        sandbox = "require"
+    else:
+        sandbox = "auto"
     try:
         with Judge(pack, seed=seed, time_limit=time_limit, sandbox=sandbox) as judge:
-            if form == "text":  # now, while the runner imports torch
+            if form == "text":  # Loading these while the fork server imports torch saves time.
                 import_module("grader.formats.text")
                 common.console()
             if watch:
-                _watch(judge, file, grade, lines, show)
+                _watch(judge, file, grade, faulty_lines, show)
             graded = grade(source)
-            with _reader_may_leave():
+            with _ignoring_broken_pipe():
                 show(graded)
                 if form in _PLATFORMS and seed is None:
                     click.echo(f"Seed: {judge.seed}. Give --seed to grade a class alike.", err=True)
                 if form == "text" and pack is None and graded[0].problem is None:
                     _suggest_own_pack(judge)
-                for line in lines(source, graded):
+                for line in faulty_lines(source, graded):
                     print(line, end="", flush=True)
     except GraderError as error:
         if form not in _PLATFORMS or isinstance(error, UnknownProblem):
             raise
-        # The platform still needs its document, to tell the student that this is no zero.
+        # The platform still needs a result, which tells the student that the judge was at fault.
         graded = [Report(verdict=Verdict.JE, message=str(error), detail=error.detail)]
         show(graded)
     sys.exit(common.exit_status(graded))
@@ -151,7 +161,11 @@ def _tell_while_waiting(sentence: str) -> None:
 
 
 def _mark_solved(file: Path, graded: Sequence[Report]) -> None:
-    """Only where a learner practises: any other folder may be a student's, or a project's."""
+    """Record the accepted problems as solved, if the file is in a folder used for practice.
+
+    That is so if the file is named after its problem, or the folder already has a record. Any other
+    folder may be a student's submission or a project, where nothing should be written.
+    """
     from grader.frontends.progress import Progress
 
     progress = Progress(file.parent)
@@ -163,12 +177,16 @@ def _mark_solved(file: Path, graded: Sequence[Report]) -> None:
 
 
 @contextmanager
-def _reader_may_leave() -> Iterator[None]:
-    """As `head` does. The exit status is still the verdict's."""
+def _ignoring_broken_pipe() -> Iterator[None]:
+    """End the block quietly if the output is closed early, as `head` closes it.
+
+    The command can then still exit with the status of its verdict.
+    """
     try:
         yield
     except BrokenPipeError:
-        with open(os.devnull, "wb") as nowhere:  # or the last flush would fail too
+        # Redirect the streams, or Python's flush at exit would fail in the same way.
+        with open(os.devnull, "wb") as nowhere:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(nowhere.fileno(), stream.fileno())
 
@@ -176,6 +194,7 @@ def _reader_may_leave() -> Iterator[None]:
 def _show(
     graded: list[Report], form: str, *, full: bool, examples: bool, as_list: bool, fix: bool = False
 ) -> None:
+    """Print the reports, and then a note about any judge error. The arguments are `_document`'s."""
     document = _document(graded, form, full=full, examples=examples, as_list=as_list, fix=fix)
     print(document, flush=True)
     faults = [report for report in graded if report.verdict is Verdict.JE]
@@ -190,6 +209,13 @@ def _show(
 def _document(
     graded: Sequence[Report], form: str, *, full: bool, examples: bool, as_list: bool, fix: bool
 ) -> str:
+    """Return the reports as text in the format `form`.
+
+    full: show the full reports, in place of the learner's view.
+    examples: in text, show every case, and not just a failing one.
+    as_list: in JSON, give a list even for a single report.
+    fix: keep the edit that fixes the faulty line in the learner's view.
+    """
     reports = graded if full else [report.for_learner(with_edit=fix) for report in graded]
     if form in _PLATFORMS:
         return str(import_module(f"grader.formats.{form}").render(reports))
@@ -202,12 +228,19 @@ def _document(
 
 
 def _faulty_line(report: Report, *, fix: bool, full: bool, with_title: bool) -> str:
+    """Return the text that shows a report's faulty line.
+
+    If none was found it is "", unless `fix` asked for an edit and a case failed.
+
+    with_title: name the problem, for when several were graded.
+    """
     from grader.formats import text
 
     if not report.location:
-        is_sought = fix and any(case.failed for case in report.cases)
+        if not (fix and any(case.failed for case in report.cases)):
+            return ""
         where = f"{one_line(report.title or '')}: " if with_title else ""
-        return f"\n  {where}No small change was found that passes every shown case.\n" * is_sought
+        return f"\n  {where}No small change was found that passes every shown case.\n"
     shown = report.for_learner(with_edit=fix or full)
     page = text.render_location(shown, common.console().width, with_title=with_title)
     if not (fix or full):
@@ -216,6 +249,7 @@ def _faulty_line(report: Report, *, fix: bool, full: bool, with_title: bool) -> 
 
 
 def _styled(page: "Text") -> str:
+    """Return rich text as a string, with colour codes if the output supports them."""
     console = common.console()
     with console.capture() as captured:
         console.print(page, soft_wrap=True, end="")
@@ -226,17 +260,23 @@ def _watch(
     judge: "Judge",
     file: Path,
     grade: Callable[[Submission], list[Report]],
-    lines: Callable[[Submission, list[Report]], Iterator[str]],
+    faulty_lines: Callable[[Submission, list[Report]], Iterator[str]],
     show: Callable[[list[Report]], None],
 ) -> None:
-    """Until Ctrl-C."""
+    """Grade the file now and after every save, until Ctrl-C."""
 
     def to_show(source: Submission) -> Iterator[Callable[[], None]]:
+        """Grade one save, and yield functions that print its results.
+
+        This runs on a worker thread. The main thread calls the functions, and only for the latest
+        save, so the output of two saves is never mixed.
+        """
         graded = grade(source)
-        yield click.clear  # on a terminal alone
+        yield click.clear  # This does nothing unless the output is a terminal.
         yield partial(show, graded)
-        for line in lines(source, graded):
+        for line in faulty_lines(source, graded):
             yield partial(print, line, end="", flush=True)
+        # Use the time until the next save to make its grade quicker.
         for report in graded:
             if report.problem and report.verdict is not Verdict.JE:
                 judge.prepare(report.problem)
@@ -248,16 +288,22 @@ def _watch(
 
 
 def _suggest_own_pack(judge: "Judge") -> None:
-    """Never taken unasked: a pack is trusted, and this folder may be a stranger's."""
+    """Suggest `--pack .` if the working folder is a pack other than the one in use.
+
+    It is never used without being asked for, because a pack's code is trusted, and the folder may
+    be a stranger's.
+    """
     if common.is_pack(Path()) and Path.cwd() != judge.pack.root:
         click.echo("\n  This folder is a pack. To grade against it, add `--pack .`")
 
 
 def _check_exists(file: Path) -> None:
+    """Raise a usage error if the path does not exist, suggesting a similar file or subcommand."""
     if not file.exists():
         root = click.get_current_context().find_root().command
         commands = list(root.commands) if isinstance(root, click.Group) else []
         near = get_close_matches(str(file), commands, n=1)
-        near = [one_line(f"{file}.py")] if Path(f"{file}.py").is_file() else near
+        if Path(f"{file}.py").is_file():
+            near = [one_line(f"{file}.py")]
         advice = f" Did you mean `grade {near[0]}`?" if near else ""
         raise click.UsageError(f"There is no file called {one_line(str(file))}.{advice}")

@@ -1,4 +1,4 @@
-"""`grade list`, `grade show` and `grade start`."""
+"""The commands for learners: `grade list`, `grade show` and `grade start`."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -44,6 +44,11 @@ def list_problems(words: tuple[str, ...], pack: Path | None) -> None:
 
 
 def _matching(tracks: Sequence["Track"], sought: str) -> list["Track"]:
+    """Return the track named `sought`, or else the tracks cut down to the problems that match it.
+
+    sought: case-folded words, all of which a problem must match.
+    """
+
     def matches(problem: "Problem") -> bool:
         names = (problem.slug, problem.title, *problem.functions, problem.difficulty)
         text = " ".join((*names, problem.track or "")).casefold()
@@ -102,14 +107,22 @@ def show(slug: str, hint: int | None, solution: bool, pack: Path | None) -> None
     elif hint <= count:
         page = f"**Hint {hint} of {count}.** {problem.hints[hint - 1]}"
     else:
-        raise click.UsageError(f"{one_line(slug)} has {count} hint{'s' * (count != 1)}.")
-    if (following := (hint or 0) + 1) <= count:
-        ask = f"grade show {slug}{f' --pack {pack}' if pack else ''} --hint {following}"
+        noun = "hint" if count == 1 else "hints"
+        raise click.UsageError(f"{one_line(slug)} has {count} {noun}.")
+    next_hint = (hint or 0) + 1
+    if next_hint <= count:
+        ask = f"grade show {slug}{_pack_argument(pack)} --hint {next_hint}"
         page += f"\n\nFor {'another' if hint else 'a'} hint: `{ask}`"
 
-    if common.console().encoding.startswith("utf"):  # elsewhere, LaTeX reads better than escapes
+    # Other encodings would print mathematical symbols as escapes, which read worse than LaTeX.
+    if common.console().encoding.startswith("utf"):
         page = with_plain_maths(page)
     common.print_trimmed(Markdown(inert(page), code_theme="ansi_dark", hyperlinks=False))
+
+
+def _pack_argument(pack: Path | None) -> str:
+    """Return what a suggested command needs at its end in order to use the same pack."""
+    return f" --pack {pack}" if pack else ""
 
 
 def _print_solution(problem: "Problem") -> None:
@@ -139,7 +152,7 @@ def start(slug: str, pack: Path | None) -> None:
         raise click.ClickException(
             f"{one_line(name)} exists already, and was left as it is."
         ) from None
-    grade = f"grade {name}{f' --pack {pack}' if pack else ''}"
+    grade = f"grade {name}{_pack_argument(pack)}"
     click.echo(one_line(f"Wrote {name}. Fill it in, then run `{grade}`."))
 
 

@@ -1,4 +1,4 @@
-"""`grade practice`."""
+"""`grade practice`: start the practice page's server, and open it in the browser."""
 
 import os
 import socket
@@ -11,6 +11,7 @@ from grader.formats.escaping import one_line
 from grader.frontends.cli import common
 from grader.frontends.practice.address import USUAL_PORT, Address, listen, place_of
 
+# The modules that the `practice` extra installs.
 _EXTRA = ("nicegui", "fastapi", "uvicorn", "latex2mathml", "mdit_py_plugins")
 
 
@@ -32,23 +33,31 @@ def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
     from grader.judge import Judge
     from grader.pack import Pack
 
-    listener, address = _settle(port, place_of(Path.cwd(), Pack(pack).root))
+    listener, address = _listen(port, place_of(Path.cwd(), Pack(pack).root))
     with listener, Judge(pack, sandbox="auto") as judge:
-        from grader.frontends.practice.server import Server  # while the judge imports torch
+        # This slow import is made here, so that it overlaps the fork server's import of torch.
+        from grader.frontends.practice.server import Server
 
-        for slug in judge.pack.slugs:  # a faulty pack is refused here, in full
+        # Read the whole pack, so that any fault is reported in full before the page starts.
+        for slug in judge.pack.slugs:
             judge.pack.problem(slug)
         judge.pack.tracks()
         server = Server(judge, Path.cwd(), address)
         click.echo(f"Practise at {address.origin}{address.home}")
         click.echo(one_line(f"Drafts are saved in {Path.cwd()}. Ctrl-C stops the page."))
-        if not no_browser:  # in a thread, since opening some browsers waits until they close
+        if not no_browser:  # This needs a thread, as opening some browsers blocks until they close.
             threading.Thread(target=webbrowser.open, args=[server.entrance], daemon=True).start()
         server.run([listener])
 
 
-def _settle(port: int | None, place: str) -> tuple[socket.socket, Address]:
-    """Listen where this folder's tabs will look."""
+def _listen(port: int | None, place: str) -> tuple[socket.socket, Address]:
+    """Listen at the address that this folder last had, if possible, and save the address used.
+
+    Keeping the address lets open tabs reconnect, and reach the text that the browser has stored.
+
+    port: the one that the user asked for, if any.
+    place: identifies the folder and the pack, as `place_of` gives it.
+    """
     file = Path(click.get_app_dir("tensorgrade"), "practice", f"{place}.json")
     last = Address.recall(file)
     try:

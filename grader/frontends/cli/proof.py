@@ -1,4 +1,4 @@
-"""What `grade verify` found out about a problem."""
+"""Show what `grade verify` found out about a problem."""
 
 import math
 import textwrap
@@ -16,8 +16,15 @@ from grader.formats.escaping import inert
 
 
 def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
+    """Yield the parts to print for a proof: a heading, tables of measurements, and any faults.
+
+    seeds: how many seeds the right solutions were graded with.
+    """
     heading = Text(f"{inert(proof.slug)}: ", "bold")
-    heading.append(*(("not proved", "red") if proof.faults else ("proved", "green")))
+    if proof.faults:
+        heading.append("not proved", "red")
+    else:
+        heading.append("proved", "green")
     if proof.stored:
         about = f" ({proof.stored} stored and {proof.fresh} fresh cases, {seeds} seeds)"
         heading.append(about, "not bold")
@@ -26,20 +33,25 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
     if proof.right and proof.stored:
         yield _table(
             ["Right solution", "Tolerance used", "Time limit used"],
-            [[r.name, _share(r.tolerance_used), _share(r.time_used)] for r in proof.right],
+            [
+                [r.name, _percentage(r.tolerance_used), _percentage(r.time_used)]
+                for r in proof.right
+            ],
         )
     if proof.mistakes:
         rows = []
         for name, mistake in proof.mistakes.items():
             margin = "outright" if mistake.margin == math.inf else f"{mistake.margin:.2g}"
-            rows.append([name, str(mistake.forms), margin, _some_of(proof.groups, mistake.groups)])
+            rows.append(
+                [name, str(mistake.forms), margin, _describe_groups(proof.groups, mistake.groups)]
+            )
         yield _table(["Mistake", "Forms", "Tolerances off", "Caught by"], rows)
 
     if proof.variations:
-        rows = [[each.name, _used_by(each)] for each in proof.variations]
+        rows = [[each.name, _describe_variation(each)] for each in proof.variations]
         yield _table(["Honest variation", "Tolerance used"], rows)
     if proof.attack and proof.attack.mutants:
-        yield Padding(Text(_kills(proof.attack)), (1, 0, 0, 2))
+        yield Padding(Text(_describe_attack(proof.attack)), (1, 0, 0, 2))
 
     for fault in proof.faults:
         yield Text(f"\n  {inert(str(fault))}", "red")
@@ -48,25 +60,28 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
     yield Text()
 
 
-def _used_by(variation: Variation) -> str:
+def _describe_variation(variation: Variation) -> str:
+    """Return how much of the tolerance a variation used or, if it was rejected, on which case."""
     if not variation.is_rejected:
-        return _share(variation.tolerance_used)
+        return _percentage(variation.tolerance_used)
     used = variation.tolerance_used
     by = f"{used:.2g} tolerances off " if used < math.inf else ""
     return f"rejected: {by}on {variation.worst_case}"
 
 
-def _kills(attack: Attack) -> str:
+def _describe_attack(attack: Attack) -> str:
+    """Return sentences that say how many mutants the cases killed, and what became of the rest."""
     share = 100 * attack.killed // attack.mutants
     words = f"The cases kill {attack.killed} of {attack.mutants} mutants ({share}%)."
-    if wrong := sum(len(hole.mutants) for hole in attack.holes):
+    if wrong := sum(len(gap.mutants) for gap in attack.holes):
         words += f" Wrong, yet passing: {wrong}."
     if attack.alike:
         words += f" Like the reference on {attack.probes} more inputs: {len(attack.alike)}."
     return words
 
 
-def _some_of(groups: list[str], chosen: set[str]) -> str:
+def _describe_groups(groups: list[str], chosen: set[str]) -> str:
+    """Name the `chosen` groups or, where that is clearly shorter, the ones that are not chosen."""
     others = [group for group in groups if group not in chosen]
     if not others:
         return "every group"
@@ -75,11 +90,12 @@ def _some_of(groups: list[str], chosen: set[str]) -> str:
     return ", ".join(group for group in groups if group in chosen) or "none"
 
 
-def _share(fraction: float) -> str:
+def _percentage(fraction: float) -> str:
     return "<0.1%" if fraction < 0.001 else f"{100 * fraction:.1f}%"
 
 
 def _table(columns: list[str], rows: list[list[str]]) -> Padding:
+    """Return an indented table without borders, in which only the last column wraps."""
     table = Table(*columns, box=None, pad_edge=False)
     for column in table.columns[:-1]:
         column.no_wrap = True

@@ -1,4 +1,4 @@
-"""`grade batch` and `grade export`."""
+"""The commands for teachers: `grade batch` and `grade export`. `grade class` is in `classes.py`."""
 
 import io
 import secrets
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from grader.pack import Pack
     from grader.pack.problem import Problem
 
+# Gradescope's name for each choice of --withhold.
 _VISIBILITIES = {"until-due": "after_due_date", "until-published": "after_published"}
 
 
@@ -70,23 +71,24 @@ def batch(
     from grader.pack import Pack
 
     whole = Pack(pack)
-    common.refuse_both(problem, track)
+    common.refuse_problem_with_track(problem, track)
     if problem:
-        whole.problem(problem)
+        whole.problem(problem)  # An unknown or faulty problem is refused before any grading.
     slugs = whole.steps(track) if track else [problem or None]
     if feedback and feedback.resolve() == source.resolve():
         raise click.UsageError("--feedback needs a folder other than SOURCE.")
-    total = _count(source, feedback)
-    pages, summary = Feedback(feedback) if feedback else None, Summary()
+    total = _count_items(source, feedback)
+    pages = Feedback(feedback) if feedback else None
+    summary = Summary()
     line = rows.csv_line if form == "csv" else rows.json_line
-    unwritten: list[str] = []
+    unwritten: list[str] = []  # a message for each feedback file that could not be written
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
 
     def record(result: BatchResult) -> None:
         try:
             page = pages.write(result) if pages else None
-        except (OSError, UnicodeError) as error:  # the latter: a name that this host cannot spell
+        except (OSError, UnicodeError) as error:  # This host may be unable to encode the name.
             page = None
             unwritten.append(one_line(f"No feedback was written for {result.id}: {error}"))
         sys.stdout.write(rows.render(result, page, line, full=full))
@@ -105,7 +107,8 @@ def batch(
         try:
             with bulk.progress(total) as advance:
                 entries = read_source(source, feedback)
-                jobs, is_shown = min(jobs, total), full or bool(pages)
+                jobs = min(jobs, total)
+                is_shown = full or bool(pages)  # whether any output shows the cases' values
                 grade_all(judge, entries, slugs, jobs, record, locate=locate, with_values=is_shown)
         finally:
             click.echo("\n".join([summary.render(total), *unwritten]), err=True)
@@ -114,8 +117,11 @@ def batch(
     sys.exit(Exit.JUDGE_ERROR if summary.verdicts[Verdict.JE] or unwritten else Exit.DONE)
 
 
-def _count(source: Path, feedback: Path | None) -> int:
-    """A first pass, so that a source past the limits is refused before anything is graded."""
+def _count_items(source: Path, feedback: Path | None) -> int:
+    """Return the number of items in a batch.
+
+    This first pass also refuses a source that is empty or over the limits, before any grading.
+    """
     from grader.frontends.batch.files import read_source
     from grader.frontends.files.archive import BadSource
 
@@ -129,14 +135,22 @@ def _count(source: Path, feedback: Path | None) -> int:
 
 
 def _to_export(pack: "Pack", problem: str | None, track: str | None) -> list["Problem"]:
-    """By slug, since `pack.problems` would leave out a broken one without a word."""
-    common.refuse_both(problem, track)
-    slugs = pack.steps(track) if track else [problem] if problem else pack.slugs
+    """Return the problems that --problem or --track names, or else all of the pack's.
+
+    Each is loaded by its slug, because `pack.problems` would silently leave out a faulty one.
+    """
+    common.refuse_problem_with_track(problem, track)
+    if track:
+        slugs = pack.steps(track)
+    elif problem:
+        slugs = [problem]
+    else:
+        slugs = pack.slugs
     return [pack.problem(slug) for slug in slugs]
 
 
 def _refuse_if_faulty(pack: "Pack", problems: list["Problem"], seed: int | None = None) -> None:
-    """A pack that would grade nobody fails here, and not in front of the class."""
+    """Prepare each problem's cases, so that a faulty pack fails before it reaches any student."""
     from grader.judge import Judge
 
     with Judge(pack.root, seed=seed, sandbox="auto") as judge:
@@ -202,19 +216,21 @@ def gradescope(
     """Write the zip to upload to Gradescope, for a problem or a track."""
     from grader.frontends.export.gradescope import write_autograder
     from grader.frontends.export.schedule import minutes_needed
-    from grader.frontends.export.settings import Settings, room_for_submission
+    from grader.frontends.export.settings import Settings, submission_memory_limit
     from grader.pack import Pack
 
     whole = Pack(pack)
     problems = _to_export(whole, problem, track)
     if not (problem or track) and len(problems) != 1:
         raise click.UsageError("Say what the assignment is, with --problem or --track.")
-    seed = secrets.randbits(52) if seed is None else seed
-    room = room_for_submission(memory)
+    seed = secrets.randbits(common.SEED_BITS) if seed is None else seed
+    memory_limit = submission_memory_limit(memory)
     _refuse_if_faulty(whole, problems, seed)
     slugs = [each.slug for each in problems]
     until = _VISIBILITIES.get(withhold or "")
-    write_autograder(output, whole, Settings(slugs, seed, room, time_limit, 60 * timeout, until))
+    write_autograder(
+        output, whole, Settings(slugs, seed, memory_limit, time_limit, 60 * timeout, until)
+    )
     _tell_seed(seed)
     points = sum(each.points for each in problems)
     click.echo(one_line(f"Wrote {output}, worth {points:g} points. It holds the answers."))
@@ -224,8 +240,8 @@ def gradescope(
             f"Slow files may be stopped short of their time limits, which take {needed} minutes on "
             "0.5 CPU. Raise the timeout there and with --timeout, or give it more CPU."
         )
-    if any(each.limits.memory_mib > room for each in problems):
-        click.echo(f"To fit in {memory} MB, a submission may use at most {room} MiB.")
+    if any(each.limits.memory_mib > memory_limit for each in problems):
+        click.echo(f"To fit in {memory} MB, a submission may use at most {memory_limit} MiB.")
 
 
 @export.command()
@@ -254,7 +270,7 @@ def student(
     problems = _to_export(whole, problem, track)
     if not problems:
         raise click.UsageError("The pack has no problems.")
-    # Answers left there from before would go to the class with it.
+    # Files already in the folder could hold answers, and would be handed out with the pack.
     if output.exists() and any(output.iterdir()):
         raise click.UsageError(f"{one_line(str(output))} is not empty, and was left as it is.")
     _refuse_if_faulty(whole, problems)

@@ -1,19 +1,24 @@
-"""Repeat one student's grade, and compare it with the record. Nothing is written."""
+"""For `--student`: find one student, and compare their new marks with the recorded ones."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.frontends.course.changes import causes, moved
+from grader.frontends.course.changes import causes, describe_change
 from grader.frontends.course.download import Student
-from grader.frontends.course.names import letters
-from grader.frontends.course.record import Mark, Row
-from grader.frontends.course.sheets import spelled
+from grader.frontends.course.names import normalised_name
+from grader.frontends.course.record import Mark, RecordedRow
+from grader.frontends.course.sheets import format_points
 from grader.frontends.files.archive import BadSource
 
 
 def find_student(students: Sequence[Student], asked: str) -> Student:
-    """By id, name, or the name of their page. Raises `BadSource`."""
+    """Return the student with this id or key or, failing that, this name.
+
+    Raises `BadSource` unless exactly one student matches.
+    """
     found = [each for each in students if asked in (each.id, each.key)]
-    found = found or [each for each in students if letters(each.name) == letters(asked)]
+    found = found or [
+        each for each in students if normalised_name(each.name) == normalised_name(asked)
+    ]
     if not found:
         raise BadSource(f"No one in SOURCE has the name or id {asked!r}.")
     if len(found) > 1:
@@ -22,13 +27,19 @@ def find_student(students: Sequence[Student], asked: str) -> Student:
     return found[0]
 
 
-def comparison(marks: Mapping[str, Mark], recorded: Row | None) -> Iterator[str]:
+def comparison(marks: Mapping[str, Mark], recorded: RecordedRow | None) -> Iterator[str]:
+    """Yield a sentence for each problem that says whether its points agree with the record.
+
+    marks: the new marks, by slug.
+    recorded: the student's row from the last finished run, if they had one.
+    """
     for slug, mark in marks.items():
-        points = f"{spelled(mark.points)} points" if mark.points is not None else "not graded"
+        points = f"{format_points(mark.points)} points" if mark.points is not None else "not graded"
         if not recorded or not (was := recorded.marks.get(slug)):
             yield f"{slug}: {points}. The record has no grade for it."
         elif was.points != mark.points:
-            yield f"{slug}: differs from the record, from {moved(was, mark)}."
+            yield f"{slug}: differs from the record, from {describe_change(was, mark)}."
         else:
-            though = " and ".join(causes(was, mark))
-            yield f"{slug}: {points}, as recorded{though and ', though '}{though}."
+            changed = " and ".join(causes(was, mark))
+            though = f", though {changed}" if changed else ""
+            yield f"{slug}: {points}, as recorded{though}."

@@ -1,25 +1,31 @@
-"""Whose points have moved since the last run, and why."""
+"""Describe whose points have changed since the last run, and why."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.frontends.course.grades import Line
-from grader.frontends.course.record import Mark, Row
-from grader.frontends.course.sheets import spelled
+from grader.frontends.course.record import Mark, RecordedRow
+from grader.frontends.course.sheets import format_points
 
 
-def changes(lines: Sequence[Line], before: Mapping[str, Row]) -> Iterator[str]:
+def changes(lines: Sequence[Line], before: Mapping[str, RecordedRow]) -> Iterator[str]:
+    """Yield a line for each problem or student added or removed, and for each change of points.
+
+    before: the last run's rows, by the student's key. If there are none, nothing is yielded.
+    """
     if not before:
         return
-    now, then = lines[0].marks.keys(), next(iter(before.values())).marks.keys()
-    yield from (f"Everyone: {slug} is added" for slug in now if slug not in then)
-    yield from (f"Everyone: {slug} no longer counts" for slug in then if slug not in now)
+    # Within a run, every student has marks for the same problems.
+    slugs = lines[0].marks.keys()
+    old_slugs = next(iter(before.values())).marks.keys()
+    yield from (f"Everyone: {slug} is added" for slug in slugs if slug not in old_slugs)
+    yield from (f"Everyone: {slug} no longer counts" for slug in old_slugs if slug not in slugs)
     for line in lines:
         if not (old := before.get(line.student.key)):
             yield f"{line.student}: new, with {line.cell('total') or 'no'} points"
             continue
         for slug, mark in line.marks.items():
             if (was := old.marks.get(slug)) and was.points != mark.points:
-                yield f"{line.student}, {slug}: {moved(was, mark)}"
+                yield f"{line.student}, {slug}: {describe_change(was, mark)}"
     present = {line.student.key for line in lines}
     for key, row in before.items():
         if key not in present:
@@ -27,13 +33,16 @@ def changes(lines: Sequence[Line], before: Mapping[str, Row]) -> Iterator[str]:
             yield f"{person}: no longer in SOURCE, and had {row.total or 'no'} points"
 
 
-def moved(was: Mark, now: Mark) -> str:
-    points = " to ".join(spelled(mark.points) or "not graded" for mark in (was, now))
-    return f"{points}, as {' and '.join(causes(was, now)) or _no_cause(was, now)}"
+def describe_change(was: Mark, now: Mark) -> str:
+    """Return a phrase such as "2.5 to 10, as their files changed"."""
+    points = " to ".join(format_points(mark.points) or "not graded" for mark in (was, now))
+    return f"{points}, as {' and '.join(causes(was, now)) or _fallback_cause(was, now)}"
 
 
 def causes(was: Mark, now: Mark) -> list[str]:
+    """Return a phrase for each difference between two marks' bases that could change the points."""
     old, new = was.basis, now.basis
+    # The hash of the files is "" if they could not be read, which is no evidence of a change.
     differences = {
         "their files changed": old.files != new.files and "" not in (old.files, new.files),
         "the problem changed": old.problem != new.problem,
@@ -43,7 +52,8 @@ def causes(was: Mark, now: Mark) -> list[str]:
     return [cause for cause, differs in differences.items() if differs]
 
 
-def _no_cause(was: Mark, now: Mark) -> str:
+def _fallback_cause(was: Mark, now: Mark) -> str:
+    """Explain a change of points for which `causes` has found no reason."""
     if None in (was.points, now.points):
-        return "the fault has passed" if was.points is None else "the judge failed"
+        return "the judge error has gone" if was.points is None else "the judge failed"
     return "the same code ran differently: it is random, or near a limit"

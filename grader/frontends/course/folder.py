@@ -1,4 +1,4 @@
-"""Write the files of DIR. One that is not as the last run left it is first copied to `edited/`."""
+"""Write the files of the output folder, without ever losing a teacher's edits to them."""
 
 import hashlib
 from collections.abc import Mapping
@@ -8,45 +8,56 @@ from pathlib import Path
 from grader.model.files import write_atomically
 
 
-class Folder:
-    """before: the last run's `written`."""
+class OutputFolder:
+    """The output folder, during one run. File names are paths relative to `root`.
+
+    A file that is not as the last run left it is copied to `edited/` before it is replaced or
+    removed.
+
+    before: the last run's `written`, by which edits are detected.
+    """
 
     def __init__(self, root: Path, before: Mapping[str, str]) -> None:
-        self.written: dict[str, str] = {}  # a hash of each file, by its path
-        self.remarks: list[str] = []
+        self.written: dict[str, str] = {}  # a hash of each file of this run, by its name
+        self.remarks: list[str] = []  # for the teacher
         self._root = root
         self._before = before
 
     def write(self, name: str, text: str) -> None:
-        """A teacher's version stays where it is for as long as ours has not changed."""
+        """Write a file, but leave an edited one alone if `text` is the same as in the last run."""
         path, data = self._root / name, text.encode(errors="backslashreplace")
         self.written[name] = _hash(data)
         if path.exists() and (path.read_bytes() == data or self._before.get(name) == _hash(data)):
             return
-        self._keep_if_edited(name)
+        self._back_up_if_edited(name)
         path.parent.mkdir(0o700, exist_ok=True)
         write_atomically(path, data)
 
     def replace(self, name: str, text: str) -> None:
-        """For a file that is made from the teacher's version."""
+        """Write a file even over an edited one, for when `text` already includes the edits."""
         path, data = self._root / name, text.encode(errors="backslashreplace")
         self.written[name] = _hash(data)
         if not path.exists() or path.read_bytes() != data:
-            self._keep_if_edited(name)
+            self._back_up_if_edited(name)
             write_atomically(path, data)
 
-    def remove_the_rest(self) -> None:
-        """What the last run wrote and this one has not would be sent or imported by mistake."""
+    def remove_stale_files(self) -> None:
+        """Remove the files that the last run wrote and this one has not.
+
+        They could otherwise be sent to students, or imported, by mistake.
+        """
         for name in self._before.keys() - self.written.keys():
             path = self._root / name
             is_ours = path.resolve().is_relative_to(self._root.resolve()) and path.is_file()
-            # Where case is ignored, it may be a file that has just been written.
-            twins = (n for n in self.written if n.casefold() == name.casefold())
-            if is_ours and not any(path.samefile(self._root / twin) for twin in twins):
-                self._keep_if_edited(name)
+            # On a file system that ignores case, this run may have written the same file under
+            # another name.
+            aliases = (n for n in self.written if n.casefold() == name.casefold())
+            if is_ours and not any(path.samefile(self._root / alias) for alias in aliases):
+                self._back_up_if_edited(name)
                 path.unlink()
 
-    def _keep_if_edited(self, name: str) -> None:
+    def _back_up_if_edited(self, name: str) -> None:
+        """Copy a file to `edited/`, and add a remark, unless it is as the last run left it."""
         path = self._root / name
         if not path.exists() or _hash(data := path.read_bytes()) == self._before.get(name):
             return

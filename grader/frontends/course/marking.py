@@ -1,4 +1,4 @@
-"""Grade whatever the record does not yet hold for a student's files and a problem as they are."""
+"""Grade the students' work, skipping each mark in the record that is still up to date."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -11,9 +11,9 @@ from importlib import metadata
 from grader import __version__
 from grader.formats import html, text
 from grader.formats.escaping import inert
-from grader.frontends.bulk_grading import on_threads, report_on
+from grader.frontends.bulk_grading import grade_on_threads, report_on
 from grader.frontends.course.download import Student, fingerprint
-from grader.frontends.course.record import Basis, Mark, Record, Result, RunSettings
+from grader.frontends.course.record import Basis, Mark, Record, RunSettings, StudentResult
 from grader.frontends.export.contents import contents
 from grader.frontends.files import submissions
 from grader.judge import Judge
@@ -22,23 +22,27 @@ from grader.model.report import Report, Verdict
 from grader.model.submission import Submission
 from grader.pack import Pack
 
-_AT_ONCE = 32  # problems, so that the judge keeps them all loaded while it goes through the class
+# How many problems to grade in one pass over the class. With more than the judge keeps loaded, each
+# would be loaded again for every student. With fewer, the students' files are read more often.
+_PROBLEMS_PER_PASS = 32
+_HASH_LENGTH = 32  # hexadecimal digits to keep of each hash in the record
 
 
 @dataclass(frozen=True)
 class Task:
-    """A problem of the assignment, which may be too faulty to have a title or points."""
+    """One problem of the assignment. If it cannot be read, its title is its slug, with 0 points."""
 
     slug: str
     title: str
     points: float = 0
-    state: str = ""  # changes when its grades or their feedback may
+    state: str = ""  # a hash of the pack's files that its grades and feedback depend on
 
     @classmethod
     def of(cls, pack: Pack, slug: str) -> "Task":
+        """Return the task for a problem, even a faulty one. Raises `UnknownProblem`."""
         pack.require(slug)
         task = cls(slug, slug)
-        with suppress(PackError):  # its grades will say why
+        with suppress(PackError):  # Grading will meet the same fault, and report it.
             problem = pack.problem(slug)
             task = cls(slug, problem.title, problem.points)
             others = [each.reference for each in pack.assignment(problem)]
@@ -48,18 +52,20 @@ class Task:
                 [file.text() for file in others if file.exists()],
                 sorted(contents(pack.root, f"solutions/{slug}").items()),
             )
-            state = hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+            state = hashlib.sha256(ascii(parts).encode()).hexdigest()[:_HASH_LENGTH]
             task = cls(slug, problem.title, problem.points, state)
         return task
 
 
 class Marker:
+    """Grades students with one run's settings, and saves their results in the record."""
+
     def __init__(self, judge: Judge, record: Record, run: RunSettings) -> None:
         self.graded: set[str] = set()  # the keys of the students for whom anything was run
         self._judge = judge
         self._record = record
         self._run = run
-        self._faults: dict[str, Report | None] = {}
+        self._faults: dict[str, Report | None] = {}  # what `_pack_fault` has found, by slug
         versions = (f"{name} {metadata.version(name)}" for name in ("torch", "numpy"))
         self._versions = ", ".join([f"tensorgrade {__version__}", *versions])
 
@@ -72,41 +78,54 @@ class Marker:
         *,
         afresh: bool,
     ) -> None:
-        """Each student's result is saved as soon as it is known."""
+        """Grade every student on `jobs` threads, saving each result as soon as it is known.
 
-        def save(done: tuple[Student, Result | None]) -> None:
+        advance: moves the progress bar. It is called with the number of tasks that a student has
+            finished.
+        afresh: grade again even the marks that are up to date.
+        """
+
+        def save(done: tuple[Student, StudentResult | None]) -> None:
             student, result = done
             if result:
                 self._record.save_result(student.key, result)
                 self.graded.add(student.key)
-            advance(len(some))
+            advance(len(these_tasks))
 
-        for start in range(0, len(tasks), _AT_ONCE):
-            some = tasks[start : start + _AT_ONCE]
-            update = partial(self._updated, tasks=some, afresh=afresh)
-            on_threads(self._judge, iter(students), min(jobs, len(students)), update, save)
+        for start in range(0, len(tasks), _PROBLEMS_PER_PASS):
+            these_tasks = tasks[start : start + _PROBLEMS_PER_PASS]
+            update = partial(self._updated, tasks=these_tasks, afresh=afresh)
+            grade_on_threads(self._judge, iter(students), min(jobs, len(students)), update, save)
 
     def grade(
         self, student: Student, tasks: Sequence[Task], known: dict[str, Mark]
     ) -> list[tuple[Task, Mark, Report]]:
-        """For each task whose `known` mark does not stand."""
-        state, trouble = "", None
+        """Grade a student without saving, and return each graded task's mark and full report.
+
+        known: earlier marks, by slug. A task whose mark there is up to date is skipped.
+        """
+        files_hash, read_error = "", None
         try:
-            state = fingerprint(files := student.files())[:32]
+            files = student.files()
+            files_hash = fingerprint(files)[:_HASH_LENGTH]
         except OSError as error:
             cause = f"The download cannot be read: {error.strerror}."
-            files, trouble = {}, Report(verdict=Verdict.JE, message=cause)
+            files, read_error = {}, Report(verdict=Verdict.JE, message=cause)
         settings = self._run.time_limit, self._versions, self._run.locate
-        bases = {task: Basis(state, task.state, *settings) for task in tasks}
-        due = [task for task in tasks if not _stands(known.get(task.slug), bases[task])]
+        bases = {task: Basis(files_hash, task.state, *settings) for task in tasks}
+        due = [task for task in tasks if not _is_up_to_date(known.get(task.slug), bases[task])]
         with submissions.submission_of(files if due else {}) as submission:
-            reports = [trouble or self._report(submission, task) for task in due]
-        return [(t, _mark(r, bases[t]), r) for t, r in zip(due, reports, strict=True)]
+            reports = [read_error or self._report(submission, task) for task in due]
+        return [
+            (task, _mark(report, bases[task]), report)
+            for task, report in zip(due, reports, strict=True)
+        ]
 
     def _updated(
         self, student: Student, tasks: Sequence[Task], afresh: bool
-    ) -> tuple[Student, Result | None]:
-        result = self._record.result(student.key)
+    ) -> tuple[Student, StudentResult | None]:
+        """Return the student and their updated result, which is None if nothing needed grading."""
+        result = self._record.load_result(student.key)
         graded = self.grade(student, tasks, {} if afresh else result.marks)
         for task, mark, report in graded:
             result.marks[task.slug] = mark
@@ -114,11 +133,14 @@ class Marker:
         return student, result if graded else None
 
     def _report(self, submission: Submission, task: Task) -> Report:
-        report = self._fault(task) or report_on(self._judge, submission, task.slug)
+        report = self._pack_fault(task) or report_on(self._judge, submission, task.slug)
         return self._judge.locate(submission, report) if self._run.locate else report
 
-    def _fault(self, task: Task) -> Report | None:
-        """A faulty problem is tried once, and not for each student."""
+    def _pack_fault(self, task: Task) -> Report | None:
+        """Return a JE report if the task's problem is faulty, or else None.
+
+        The answer is cached, so that a faulty problem is tried once, and not for each student.
+        """
         if task.slug not in self._faults:
             fault = None
             try:
@@ -127,17 +149,19 @@ class Marker:
                 raise
             except PackError as error:
                 fault = Report(verdict=Verdict.JE, message=str(error), detail=error.detail)
-            except (GraderError, OSError):  # the host's, which may pass
+            except (GraderError, OSError):  # The host's fault may be temporary, so is not cached.
                 return None
             self._faults[task.slug] = fault
         return self._faults[task.slug]
 
 
-def _stands(mark: Mark | None, basis: Basis) -> bool:
+def _is_up_to_date(mark: Mark | None, basis: Basis) -> bool:
+    """Say whether a mark can be reused: it has points, and its basis has not changed."""
     return mark is not None and mark.points is not None and mark.basis == basis
 
 
 def _mark(report: Report, basis: Basis) -> Mark:
+    """Return what the record keeps of a report."""
     if report.verdict is Verdict.JE:
         return Mark(basis, "JE", None, trouble=f"{report.message}\n{report.detail}".strip())
     mistakes = {each.id: each.message for each in report.diagnoses}
@@ -147,6 +171,7 @@ def _mark(report: Report, basis: Basis) -> Mark:
 
 
 def feedback_on(report: Report) -> str:
+    """Return the learner's view of a report as HTML, for one section of their feedback page."""
     seen = report.for_learner()
     parts = [html.render(replace(seen, location=None))]
     if line := text.render_location(seen).plain.strip("\n"):

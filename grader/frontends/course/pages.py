@@ -1,4 +1,4 @@
-"""A student's page of feedback, and the teacher's overview. Each stands alone."""
+"""Render each student's feedback page and the teacher's overview, as self-contained HTML."""
 
 import statistics
 from collections import Counter, defaultdict
@@ -13,27 +13,32 @@ from grader.formats import html
 from grader.formats.parts import NOT_GRADED
 from grader.frontends.course.grades import Line
 from grader.frontends.course.marking import Task
-from grader.frontends.course.sheets import number, spelled
+from grader.frontends.course.sheets import format_points, parse_number
 
 OVERVIEW = "overview.html"
-_BANDS = 10
+_BANDS = 10  # bars in the overview's histogram of totals
 
 
 @dataclass(frozen=True)
-class SharedProblem:
-    """Something that befell several students on one problem."""
+class CommonIssue:
+    """A mistake, or a failure to grade, on one problem, and the students who had it."""
 
     slug: str
-    name: str
-    about: str
-    lines: list[Line]
+    name: str  # the mistake's id, or the verdict JE or CE
+    about: str  # the explanation
+    lines: list[Line]  # one for each student
 
 
 def page_of(line: Line) -> str:
+    """Return the path of a student's feedback page, within the output folder."""
     return f"feedback/{line.student.key}.html"
 
 
 def feedback(title: str, tasks: Sequence[Task], line: Line, parts: Mapping[str, str]) -> str:
+    """Return a student's feedback page.
+
+    parts: the feedback on each problem as HTML, by slug.
+    """
     template = _templates().get_template("feedback.html")
     return template.render(title=title, tasks=tasks, line=line, parts=parts, not_graded=NOT_GRADED)
 
@@ -41,8 +46,14 @@ def feedback(title: str, tasks: Sequence[Task], line: Line, parts: Mapping[str, 
 def overview(
     title: str, tasks: Sequence[Task], lines: Sequence[Line], missing: Sequence[str], command: str
 ) -> str:
-    totals, out_of = points_in(lines, "total"), sum(task.points for task in tasks)
-    bands = Counter(max(0, min(int(_BANDS * each / (out_of or 1)), _BANDS - 1)) for each in totals)
+    """Return the teacher's overview page.
+
+    missing: the names of those in the gradebook who handed in nothing.
+    command: the command line that repeats this run.
+    """
+    out_of = sum(task.points for task in tasks)
+    bands = Counter(_band(total, out_of) for total in points_in(lines, "total"))
+    # Each bar of the histogram has its lower bound, its upper bound and its count.
     spread = [(out_of * n / _BANDS, out_of * (n + 1) / _BANDS, bands[n]) for n in range(_BANDS)]
     return (
         _templates()
@@ -53,40 +64,49 @@ def overview(
             lines=lines,
             spread=spread,
             mistakes=mistakes(lines),
-            troubles=troubles(lines, "JE") + troubles(lines, "CE"),
+            failures=failures(lines, "JE") + failures(lines, "CE"),
             missing=missing,
             command=command,
         )
     )
 
 
+def _band(total: float, out_of: float) -> int:
+    """Return the index of the histogram's bar for a total, or of the nearest bar."""
+    band = int(_BANDS * total / (out_of or 1))
+    return max(0, min(band, _BANDS - 1))
+
+
 def points_in(lines: Sequence[Line], column: str) -> list[float]:
-    return [points for line in lines if (points := number(line.cell(column))) is not None]
+    """Return everyone's points in a column of grades.csv, skipping cells that are not numbers."""
+    return [points for line in lines if (points := parse_number(line.cell(column))) is not None]
 
 
-def mistakes(lines: Sequence[Line]) -> list[SharedProblem]:
-    """The commonest first."""
+def mistakes(lines: Sequence[Line]) -> list[CommonIssue]:
+    """Return the named mistakes, the commonest first, each with its most frequent explanation."""
     makers = defaultdict(list)
     for line in lines:
         for slug, mark in line.marks.items():
             for mistake in mark.mistakes:
                 makers[slug, mistake].append(line)
-    found = [
-        SharedProblem(
-            slug, name, statistics.mode(each.marks[slug].mistakes[name] for each in who), who
-        )
-        for (slug, name), who in makers.items()
-    ]
+    found = []
+    for (slug, name), who in makers.items():
+        explanation = statistics.mode(line.marks[slug].mistakes[name] for line in who)
+        found.append(CommonIssue(slug, name, explanation, who))
     return sorted(found, key=lambda each: (-len(each.lines), each.slug, each.name))
 
 
-def troubles(lines: Sequence[Line], verdict: str) -> list[SharedProblem]:
-    sufferers = defaultdict(list)
+def failures(lines: Sequence[Line], verdict: str) -> list[CommonIssue]:
+    """Group the marks that have this verdict, which is JE or CE, by problem and message.
+
+    The largest group comes first.
+    """
+    affected = defaultdict(list)
     for line in lines:
         for slug, mark in line.marks.items():
             if mark.verdict == verdict:
-                sufferers[slug, mark.trouble].append(line)
-    found = [SharedProblem(slug, verdict, about, who) for (slug, about), who in sufferers.items()]
+                affected[slug, mark.trouble].append(line)
+    found = [CommonIssue(slug, verdict, about, who) for (slug, about), who in affected.items()]
     return sorted(found, key=lambda each: -len(each.lines))
 
 
@@ -94,7 +114,7 @@ def troubles(lines: Sequence[Line], verdict: str) -> list[SharedProblem]:
 def _templates() -> jinja2.Environment:
     environment = html.new_environment()
     environment.loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
-    environment.filters |= {"spelled": spelled, "page": page_of, "points_in": points_in}
+    environment.filters |= {"format_points": format_points, "page": page_of, "points_in": points_in}
     environment.filters |= {"mean": statistics.mean, "median": statistics.median}
     environment.globals["report_styles"] = html.STYLESHEET.read_text(encoding="utf-8")
     return environment

@@ -1,4 +1,8 @@
-"""What runs inside Gradescope's container: this module, with `grade|check DIR`."""
+"""The program that runs in Gradescope's container. Its arguments are `grade DIR` or `check DIR`.
+
+DIR, called `root` below, is Gradescope's `/autograder`. It holds the unpacked export in `source/`,
+the student's files in `submission/`, and the output in `results/`.
+"""
 
 import json
 import os
@@ -20,13 +24,19 @@ from grader.pack import Pack
 from grader.pack.problem import Problem
 from grader.runner.pool import Sandbox
 
-_LAST_MOMENT = 0.95  # of the timeout
+# The fraction of Gradescope's timeout at which the process exits, whatever it is doing. It must be
+# above GRADING_SHARE, so that grading can end normally, and below 1, so that it comes in time.
+_FORCED_EXIT_SHARE = 0.95
 
 
 def grade(root: Path) -> None:
-    """A run that Gradescope stops scores 0, so this ends first, whatever holds it up."""
+    """Grade the student's submission, and write `results.json`.
+
+    Gradescope gives 0 to a run that reaches its timeout. So a timer ends the process shortly before
+    that, and the results that were last written count.
+    """
     chosen = _settings(root)
-    last_resort = threading.Timer(_LAST_MOMENT * chosen.timeout, os._exit, [0])
+    last_resort = threading.Timer(_FORCED_EXIT_SHARE * chosen.timeout, os._exit, [0])
     last_resort.start()
     try:
         _grade(root, chosen)
@@ -37,6 +47,7 @@ def grade(root: Path) -> None:
 
 
 def _grade(root: Path, chosen: settings.Settings) -> None:
+    """Grade every problem before the deadline, rewriting the results after each grade."""
     deadline = time.monotonic() + GRADING_SHARE * chosen.timeout
     with (
         _judge(root, chosen, "require") as judge,
@@ -45,8 +56,11 @@ def _grade(root: Path, chosen: settings.Settings) -> None:
         schedule = Schedule(judge, submission, _problems(root, chosen), chosen.time_limit)
         schedule.search(deadline)
         shown = None
-        if chosen.withhold:  # first, so that not even the time left for it tells of a hidden case
-            for shown in schedule.standings((time.monotonic() + deadline) / 2, shown_only=True):
+        if chosen.withhold:
+            # Students see this pass at once. It runs before any hidden case, so that not even the
+            # time that is left for it can reveal anything about them.
+            halfway = (time.monotonic() + deadline) / 2
+            for shown in schedule.standings(halfway, shown_only=True):
                 _write(root, shown, (shown, chosen.withhold))
         for reports in schedule.standings(deadline):
             _write(root, reports, (shown, chosen.withhold) if shown and chosen.withhold else None)
@@ -55,9 +69,13 @@ def _grade(root: Path, chosen: settings.Settings) -> None:
 def _write(
     root: Path, reports: Sequence[Report], withheld: tuple[Sequence[Report], str] | None = None
 ) -> None:
-    """withheld: the reports on the shown cases alone, and when the others may be seen."""
+    """Replace `results.json` with the learner's view of these reports, one for each problem.
+
+    withheld: given if the hidden cases' results are withheld. It holds the reports on the shown
+        cases alone, and the Gradescope visibility that says when students may see the rest.
+    """
     for report in reports:
-        if report.verdict is Verdict.JE:  # only the staff see what is printed
+        if report.verdict is Verdict.JE:  # Only the staff see what is printed.
             print(f"{report.message}\n{report.detail}", file=sys.stderr)
     seen = [report.for_learner() for report in reports]
     if withheld:
@@ -69,9 +87,14 @@ def _write(
 
 
 def check(root: Path) -> None:
-    """Fail the image's build, where the teacher is watching, unless each reference is accepted."""
+    """Exit with an error unless each problem's reference solution is accepted.
+
+    `setup.sh` runs this, so that a fault fails the image's build, while the teacher is watching.
+    For a problem without a reference, it only checks that the cases can be prepared.
+    """
     chosen = _settings(root)
-    with _judge(root, chosen, "auto") as judge:  # an image may be built on another kind of host
+    # The sandbox is optional here, as the image may be built on a host that cannot provide it.
+    with _judge(root, chosen, "auto") as judge:
         for problem in _problems(root, chosen):
             if not problem.reference.exists():
                 judge.suite(problem.slug)

@@ -1,4 +1,4 @@
-"""The files of a folder that belong in an export."""
+"""Read the files of a folder or a skeleton that belong in an export."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,13 @@ from grader.pack.problem import Problem
 
 
 def contents(root: Path, folder: str, leaving_out: str = "") -> dict[str, bytes]:
-    """By their paths within the root. Links are followed, since the copy must stand alone."""
+    """Return the contents of the files under `root / folder`, by their paths relative to `root`.
+
+    Hidden files, backups and `__pycache__` are skipped. Links are followed, because an export must
+    work on another machine.
+
+    leaving_out: the name of subfolders to skip, at any depth.
+    """
     found = {}
     for parent, folders, files in os.walk(root / folder, followlinks=True):
         folders[:] = [name for name in folders if _is_wanted(name) and name != leaving_out]
@@ -18,7 +24,10 @@ def contents(root: Path, folder: str, leaving_out: str = "") -> dict[str, bytes]
 
 
 def skeleton_of(problem: Problem) -> dict[str, bytes]:
-    """By their paths within the pack. Raises PackError, as for a link to a secret."""
+    """Return the contents of a problem's skeleton files, by their paths within the pack.
+
+    Raises `PackError` if the skeleton is faulty, for example if it has a link to a secret file.
+    """
     if not (skeleton := problem.skeleton):
         return {}
     files = skeleton.files.items()

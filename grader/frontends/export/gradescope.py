@@ -1,4 +1,4 @@
-"""The zip that a teacher uploads to Gradescope."""
+"""Write the autograder zip that a teacher uploads to Gradescope."""
 
 import json
 import os
@@ -19,16 +19,18 @@ from grader.pack.problem import Problem
 
 _HERE = Path(__file__).resolve().parent
 _SCRIPTS = ("setup.sh", "run_autograder")
+# `run_autograder` puts this result in place first, in case the judge never writes one.
 _STOPPED = Report(verdict=Verdict.JE, message="The autograder stopped before it had finished.")
 
 
 def write_autograder(path: Path, pack: Pack, chosen: settings.Settings) -> None:
+    """Write the autograder for the problems that `chosen` names to `path`."""
     files = {
         **{name: (_HERE / name).read_text(encoding="utf-8").encode() for name in _SCRIPTS},
         settings.FILE: json.dumps(asdict(chosen), indent=1).encode(),
         "unfinished.json": gradescope.render([_STOPPED]).encode(),
-        **_versions(),
-        **_package(),
+        **_version_files(),
+        **_grader_package(),
     }
     for problem in map(pack.problem, chosen.problems):
         files |= {f"pack/{name}": data for name, data in _needed_for(problem, pack).items()}
@@ -36,7 +38,11 @@ def write_autograder(path: Path, pack: Pack, chosen: settings.Settings) -> None:
 
 
 def _needed_for(problem: Problem, pack: Pack) -> dict[str, bytes]:
-    """Its reference may import those of the assignment's other problems."""
+    """Return the pack's files that grading a problem needs, by their paths within the pack.
+
+    They include the references of the problems that share its skeleton, which its own reference may
+    import.
+    """
     files = skeleton_of(problem)
     for folder in FOLDERS:
         files |= contents(pack.root, f"{folder}/{problem.slug}")
@@ -46,9 +52,13 @@ def _needed_for(problem: Problem, pack: Pack) -> dict[str, bytes]:
     return files
 
 
-def _versions() -> dict[str, bytes]:
-    """The teacher's own Python, torch and NumPy, so that the seed draws the same cases there."""
-    torch, numpy = (f"{n}=={metadata.version(n).partition('+')[0]}" for n in ("torch", "numpy"))
+def _version_files() -> dict[str, bytes]:
+    """Return the files that tell `setup.sh` which Python and which packages to install.
+
+    Python, torch and NumPy are pinned to the teacher's versions, so that the seed draws the same
+    cases on Gradescope.
+    """
+    torch, numpy = _pinned("torch"), _pinned("numpy")
     needed = [line for line in metadata.requires("tensorgrade") or () if "extra ==" not in line]
     return {
         "python-version.txt": "{}.{}\n".format(*sys.version_info).encode(),
@@ -57,23 +67,34 @@ def _versions() -> dict[str, bytes]:
     }
 
 
-def _package() -> dict[str, bytes]:
-    """This very package, which no index has. Submissions can read it, so it carries no answers."""
+def _pinned(package: str) -> str:
+    """Return a requirement for the installed version, without a build suffix such as `+cpu`."""
+    version = metadata.version(package).partition("+")[0]
+    return f"{package}=={version}"
+
+
+def _grader_package() -> dict[str, bytes]:
+    """Return the files of the `grader` package itself, which cannot be installed from an index.
+
+    The bundled pack is left out, because submissions can read the installed package.
+    """
     files = contents(_HERE.parents[2], "grader", leaving_out="bundled")
     # Without this folder, the package would take its parent for the bundled pack.
     return files | {"grader/bundled/problem/empty.txt": b""}
 
 
 def _write_private_zip(path: Path, files: dict[str, bytes]) -> None:
+    """Write a zip atomically. Only their owner can read the zip and the files unpacked from it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    descriptor, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
         with open(descriptor, "wb") as file, ZipFile(file, "w") as archive:
             for name, data in sorted(files.items()):
-                member = ZipInfo(name)  # undated, so that the same export has the same bytes
-                member.create_system = 3  # Unix, whose modes these are
-                member.external_attr = (stat.S_IFREG | (0o700 if name in _SCRIPTS else 0o600)) << 16
+                member = ZipInfo(name)  # Its date is fixed, so equal exports have equal bytes.
+                member.create_system = 3  # This means Unix, so that the mode below is honoured.
+                mode = 0o700 if name in _SCRIPTS else 0o600
+                member.external_attr = (stat.S_IFREG | mode) << 16
                 archive.writestr(member, data, ZIP_DEFLATED)
-        os.replace(draft, path)
+        os.replace(temporary, path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        Path(temporary).unlink(missing_ok=True)

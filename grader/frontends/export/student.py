@@ -1,4 +1,4 @@
-"""A pack without its secrets. Only what is named here goes in."""
+"""Write a pack for students. Only the files chosen here are copied, so the rest stay secret."""
 
 import shutil
 from collections.abc import Sequence
@@ -12,9 +12,10 @@ from grader.pack.tracks import TRACKS
 
 
 def write_student_pack(root: Path, problems: Sequence[Problem], *, with_rules: bool) -> None:
-    """`root` is new or empty.
+    """Write the problems' public files, skeletons and shown cases to the new or empty `root`.
 
-    with_rules: off unless the teacher says so, as a problem's own check may hold the answer.
+    with_rules: also copy `rules.py`. The teacher must ask for that, because a problem's own check
+        may give the answer away.
     """
     files: dict[str, bytes] = {}
     for problem in problems:
@@ -29,7 +30,7 @@ def write_student_pack(root: Path, problems: Sequence[Problem], *, with_rules: b
         for name, data in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(data)
-    except BaseException:  # half a pack would stand in the way of the next try
+    except BaseException:  # A half-written pack would block the next try, as `root` must be empty.
         for folder in {name.partition("/")[0] for name in files}:
             shutil.rmtree(root / folder, ignore_errors=True)
         raise
