@@ -1,4 +1,5 @@
-// The pane of the learner's code: the editor, its file's notices, Undo and Reset.
+// Sets up the pane that holds the learner's code: the editor, notices about its file, Undo and Reset.
+// draft.js does the saving, and defines "edit" and "clash".
 
 import { $, on, say } from "./dom.js";
 import { Draft } from "./draft.js";
@@ -8,9 +9,10 @@ const file = await Draft.read((message) => say($("#notice"), message));
 const about = { "aria-label": "Python code", "aria-describedby": "keys" };
 export const editor = new Editor($("#editor"), file.text, about);
 
-let shown = null; // the clash
+let shown = null; // the clash that is on display, if any
 export const draft = new Draft(editor, file, show);
 
+/** Display the draft's state. `Draft` calls this whenever that may have changed. */
 function show({ status, notice, clash, locked }) {
   say($("#saving"), status);
   say($("#notice"), notice);
@@ -21,6 +23,7 @@ function show({ status, notice, clash, locked }) {
   shown = clash;
 }
 
+/** Display the difference between an unsaved edit and the file, or why the edit cannot be saved. */
 function showClash({ isMine, diff, fault }) {
   $("#clash").className = `notice ${isMine ? "of-this-tab" : "of-another-tab"}`;
   const lines = diff.map((line) => {
@@ -32,8 +35,9 @@ function showClash({ isMine, diff, fault }) {
   $("#clash pre").replaceChildren(...(fault ? [fault] : lines));
 }
 
+/** Resolve the clash on display: keep the edit if `isForEdit`, or else keep the file. */
 function choose(event, isForEdit) {
-  if (event.detail > 1 || !shown) return; // a double click must not settle the next one unseen
+  if (event.detail > 1 || !shown) return; // A double click must not also resolve the next clash.
   draft.choose(shown, isForEdit);
   shown = null;
 }
@@ -48,7 +52,8 @@ on("#confirm-reset [value=reset]", () => {
   editor.focus();
 });
 
-// A link waits for the save, so that the file is up to date by the time that the page is gone.
+// Save before following a link, so that the file is up to date when the page is gone. Wait at most
+// 2 s, so that a server that hangs cannot keep the learner on the page.
 document.addEventListener("click", async (event) => {
   const link = event.target.closest("a[href]:not([href^='#'])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

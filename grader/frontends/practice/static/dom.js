@@ -1,16 +1,19 @@
-// Short words for what every script does to the page.
+// Small DOM helpers that the other scripts share.
 
 export const $ = (selector) => document.querySelector(selector);
 export const all = (selector) => [...document.querySelectorAll(selector)];
 export const on = (selector, action) => $(selector)?.addEventListener("click", action);
 
-/** Only if it differs, since a screen reader speaks each change. No text hides the element. */
+/**
+ * Set an element's text, and hide the element if there is none.
+ * The same text is not set twice, because a screen reader would speak it again.
+ */
 export function say(element, text) {
   if (element.textContent !== (text ?? "")) element.textContent = text;
   element.hidden = !text;
 }
 
-/** Whenever the learner comes back: to the tab, or by Back to a page that the browser had kept. */
+/** Call `action` whenever the learner returns to this tab, or goes Back to a cached copy of the page. */
 export function onReturn(action) {
   addEventListener("pageshow", (event) => event.persisted && action());
   document.addEventListener("visibilitychange", () => document.hidden || action());

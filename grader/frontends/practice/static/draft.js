@@ -1,37 +1,49 @@
-// Keeps the editor and the learner's file alike, and loses the work of neither.
+// Keeps the editor and the learner's file in sync, without losing a change that was made to either.
 //
-// Typing makes an *edit*: the whole text, and the text that it replaces. Each tab puts its latest
-// edit in the browser's storage under a name of its own, so no tab writes over another's. Every
-// tab delivers every edit that it finds there, since their tabs may be gone. An edit is dropped in
-// two ways only: the server has saved it, or the file had changed and the learner has chosen.
+// Typing makes an *edit*: the whole new text, and the text that it replaces (`DraftUpdate` in
+// drafts.py). The tab that it was typed in is its *writer*. A *clash* is an edit that the server has
+// refused, usually because the file has changed meanwhile.
+//
+// Each tab puts its latest edit in the browser's storage under a name of its own, so no tab writes
+// over another's. Every tab sends the server every edit that it finds there, because the writer may
+// have been closed. An edit is discarded only when the server has saved it, or when it has clashed
+// and the learner has chosen which version to keep.
 
 import { PATIENCE_MS, ask } from "./server.js";
 import { namesStarting, recall, remember } from "./storage.js";
 
+// The pause in typing after which to save. Less writes the file more often, and more leaves it stale.
 const SAVE_AFTER_MS = 300;
+// How often to look for outside changes and retry failed saves. Less makes more requests, and more
+// shows a change from another editor later.
 const SYNC_EVERY_MS = 1000;
 const REMOVED = "The file has been removed. It is written again when you type, save, run or leave.";
 const CHANGED = "The file was changed outside this tab. Undo brings back the earlier text.";
 
+/** Read (GET) or save (PUT) the draft, and give up if the server does not answer in time. */
 const askSoon = (method, edit) => ask(method, "draft", edit, AbortSignal.timeout(PATIENCE_MS));
 
+/** Saves one editor's text to the problem's file, and loads changes that are made to that file. */
 export class Draft {
   #editor;
   #show;
-  #writer = `unsaved/${crypto.randomUUID()}`;
-  #serial = 0;
-  #file; // as last seen
-  #base; // the text that the editor's is an edit of
+  #writer = `unsaved/${crypto.randomUUID()}`; // this tab's id, and its edit's name in the storage
+  #serial = 0; // the number of this tab's latest edit
+  #file; // the file as it was last seen: { text, exists, locked }
+  #base; // the file's text from which the editor's text was derived
   #mine = null; // this tab's edit, until it is saved
-  #isStored = true;
-  #clashes = []; // each an edit that the server refused, with the file's text and their difference
-  #fault = null;
-  #note = null;
-  #timer;
-  #turn = Promise.resolve();
-  #waiting = 0; // syncs under way
+  #isStored = true; // whether the browser's storage accepted that edit
+  #clashes = []; // each holds the refused edit, with the file's text and a diff, or with an error
+  #fault = null; // the error message of the last sync, if it failed
+  #note = null; // a notice to show until the learner types again
+  #timer; // for the save after a pause in typing
+  #turn = Promise.resolve(); // the end of the chain of syncs, which run one at a time
+  #waiting = 0; // how many syncs are running or queued
 
-  /** Waits for the file, since an editor without it would invite typing over nothing. */
+  /**
+   * Fetch the file, trying until that works, and pass each error's message to `complain`.
+   * The editor waits for this, so that the learner cannot type before their code has loaded.
+   */
   static async read(complain) {
     for (;;) {
       try {
@@ -43,6 +55,7 @@ export class Draft {
     }
   }
 
+  /** `file` comes from `Draft.read`. `show` is called with the state that the page should display. */
   constructor(editor, file, show) {
     [this.#editor, this.#file, this.#base, this.#show] = [editor, file, file.text, show];
     editor.onChange(() => this.#typed());
@@ -63,18 +76,18 @@ export class Draft {
     });
   }
 
-  /** The code to grade. Null: the file as it is, which the editor cannot show truly. */
+  /** The code to grade. Null tells the server to read a locked file, which may be shown inexactly. */
   get source() {
     return this.#file.locked && !this.#mine ? null : this.#editor.text;
   }
 
-  /** Afterwards the file holds the editor's text, or the page says why not. */
+  /** Save at once. Afterwards the file holds the editor's text, or the page says why it does not. */
   async save() {
     await this.#sync();
     if (this.#rescue()) await this.#sync();
   }
 
-  /** Settle a clash for its edit, or else for the file. Undo brings back what the editor held. */
+  /** Resolve a clash: keep its edit if `isForEdit`, or else the file. Undo restores the editor's text. */
   choose({ edit, text }, isForEdit) {
     this.#clashes = this.#clashes.filter((clash) => clash.edit !== edit);
     this.#turn = this.#turn.then(() => {
@@ -91,16 +104,19 @@ export class Draft {
     return this.#sync();
   }
 
+  /** Whether the file has been removed, so that the learner's code exists only in the editor. */
   get #isOnlyCopy() {
     return !this.#mine && !this.#file.exists && this.#editor.text !== this.#file.text;
   }
 
+  /** Whether an error or a clash keeps this tab's edit from being saved. */
   get #isStuck() {
     return this.#fault || this.#clashes.some(({ edit }) => edit.writer === this.#writer);
   }
 
+  /** Record a change to the editor's text, and schedule a save. */
   #typed() {
-    if (!this.#mine && this.#editor.text === this.#base) return; // it came from the file
+    if (!this.#mine && this.#editor.text === this.#base) return; // The text came from the file.
     this.#note = null;
     this.#edit();
     this.#tell();
@@ -108,30 +124,38 @@ export class Draft {
     this.#timer = setTimeout(() => this.#sync(), SAVE_AFTER_MS);
   }
 
+  /** Make the editor's text this tab's latest edit, and put that in the browser's storage. */
   #edit() {
     const [writer, serial] = [this.#writer, ++this.#serial];
     this.#mine = { text: this.#editor.text, seen: [this.#base], writer, serial };
     this.#isStored = remember(writer, this.#mine);
   }
 
-  /** Not on noticing that the file is gone, which would undo every `rm` and `git switch`. */
+  /**
+   * If the file has been removed, make an edit that will write it again. Return whether it had been.
+   * This is done only on saving or leaving. In every sync, it would undo each `rm` and `git switch`.
+   */
   #rescue() {
     const isNeeded = this.#isOnlyCopy;
     if (isNeeded) this.#edit();
     return isNeeded;
   }
 
+  /** Discard an edit. If its writer has stored a later one meanwhile, that one is kept. */
   #drop(edit) {
     if (edit === this.#mine) this.#mine = null;
     if (recall(edit.writer)?.serial === edit.serial) remember(edit.writer, null);
   }
 
-  /** The page may be gone before its turn comes. A later sync will learn how this went. */
+  /**
+   * Send this tab's edit without waiting for queued syncs, because the page may be about to close.
+   * The response is ignored: a later sync sends the edit again, and learns the outcome.
+   */
   #sendAtOnce() {
     if (this.#mine) ask("PUT", "draft", this.#mine).catch(() => {});
   }
 
-  /** Deliver each edit, then look at the file. One at a time, so that answers come in order. */
+  /** Send every edit, then read the file. Syncs run one at a time, so that responses come in order. */
   #sync() {
     this.#waiting += 1;
     this.#turn = this.#turn.then(async () => {
@@ -147,6 +171,7 @@ export class Draft {
     return this.#turn;
   }
 
+  /** Send this tab's edit and those that other tabs have stored, and collect the refused ones. */
   async #deliver() {
     const writers = namesStarting("unsaved").filter((writer) => writer !== this.#writer);
     const edits = [this.#mine, ...writers.map((writer) => ({ ...recall(writer), writer }))];
@@ -166,14 +191,16 @@ export class Draft {
     [this.#clashes, this.#fault] = [clashes, fault];
   }
 
+  /** Record that the server has saved an edit. */
   #saved(edit) {
     this.#drop(edit);
     if (edit.writer !== this.#writer) return;
     this.#base = edit.text;
     this.#file = { ...this.#file, text: edit.text, exists: true };
-    if (this.#mine) this.#edit(); // typed meanwhile, and now an edit of the saved text
+    if (this.#mine) this.#edit(); // Base whatever was typed meanwhile on the saved text.
   }
 
+  /** Record the file's state. If its text has changed and nothing here is unsaved, load that text. */
   #see(file) {
     this.#file = file;
     if (this.#mine || !file.exists || file.text === this.#base) return;
@@ -182,6 +209,7 @@ export class Draft {
     this.#note = CHANGED;
   }
 
+  /** Pass the current state to `show`, and make the editor read-only if the file is locked. */
   #tell() {
     const { locked } = this.#file;
     const isRemoved = this.#isOnlyCopy;

@@ -6,15 +6,23 @@ import { faultyLines, markFaulty } from "./faulty.js";
 const python = await CM.languages.find((language) => language.name === "Python").load();
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const theme = () => (dark.matches ? CM.themes.githubDark : CM.themes.githubLight);
+// For this long after Escape, Tab moves the focus out of the editor instead of indenting. Too short a
+// time would trap a slow keyboard user in the editor.
 const LEAVE_WITHIN_MS = 60000;
 
-/** That of the file's first block, so that tabs and spaces are never mixed. */
+/**
+ * Indent as the file's first function or class does, so that tabs and spaces are never mixed.
+ * This runs on every change, so it searches only the first 20,000 characters.
+ */
 const ownIndent = CM.indentUnit.compute(["doc"], ({ doc }) => {
   const block = /^(?:def|class)\b[^]*?:[ \t]*(?:#.*)?\n(?:[ \t]*\n)*(\t| {2,8}(?=\S))/m;
   return block.exec(doc.sliceString(0, 20000))?.[1] ?? "    ";
 });
 
-/** The bundle does not export this command, but binds it to Enter beside Ctrl-Space. */
+/**
+ * Accept the selected completion, and return whether there was one. The bundle does not export this
+ * command, so it is found as the binding for Enter in the keymap that also binds Ctrl-Space.
+ */
 function acceptCompletion(view) {
   const keys = view.state.facet(CM.keymap).find((map) => map.some(({ key }) => key === "Ctrl-Space"));
   return keys?.find(({ key }) => key === "Enter").run(view) ?? false;
@@ -26,15 +34,17 @@ const keys = CM.Prec.highest([
     { key: "Tab", run: acceptCompletion },
   ]),
   CM.EditorView.domEventObservers({
-    // Even if Escape also closes a list of completions, or drops a selection.
+    // An observer sees every Escape, even one that closes a list of completions or drops a selection.
     keydown: (event, view) => event.key === "Escape" && view.setTabFocusMode(LEAVE_WITHIN_MS),
   }),
   CM.EditorView.domEventHandlers({
-    // A browser has one history for the page, and passes another field's Undo on to the editor.
+    // Ignore Undo and Redo while the editor lacks the focus. A browser has one history for the whole
+    // page, and would pass another field's Undo on to the editor.
     beforeinput: (event, view) => event.inputType.startsWith("history") && !view.hasFocus,
   }),
 ]);
 
+/** A Python editor that follows the system's light or dark theme, and can mark a faulty line. */
 export class Editor {
   #themed = new CM.Compartment();
   #locked = new CM.Compartment();
@@ -70,7 +80,7 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  /** One step of the history, so that Undo brings the old text back. */
+  /** Replace the whole text as one step of the history, so that Undo brings the old text back. */
   set text(text) {
     const { doc, selection } = this.#view.state;
     if (text === this.text) return;
@@ -81,6 +91,7 @@ export class Editor {
     });
   }
 
+  /** Mark a faulty line that the server has found. Null removes the marks. */
   mark(location) {
     this.#view.dispatch(markFaulty(this.#view.state.doc, location));
   }

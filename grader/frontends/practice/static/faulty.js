@@ -1,9 +1,11 @@
-// The faulty line: marked in the editor, with its nudge under it and the edit behind "Show me".
+// Marks the faulty line in the editor, with a note under it that says what to think about.
+// A `location` here is what `_editor_marks` in api.py returns.
 
 import * as CM from "/lib/codemirror/index.js";
 
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
+/** The note under the faulty line. If a fix is known, its "Show me" button reveals the diff. */
 class Note extends CM.WidgetType {
   constructor({ message, diff }) {
     super();
@@ -33,12 +35,13 @@ class Note extends CM.WidgetType {
   }
 }
 
+/** Return the highlights for each of the location's lines, with the note under the first. */
 function decorations(doc, location) {
   const within = (location?.lines ?? []).filter(({ line }) => line <= doc.lines);
   const ranges = within.flatMap(({ line: number, marked, column }, index) => {
     const { from, to, text } = doc.line(number);
     const found = [CM.Decoration.line({ class: "faulty-line" }).range(from)];
-    // The server counts characters, and the editor UTF-16 units.
+    // Convert the column: the server counts characters, but the editor counts UTF-16 code units.
     const start = [...text].slice(0, column).join("").length;
     if (marked && text.startsWith(marked, start)) {
       const part = CM.Decoration.mark({ class: "faulty-part" });
@@ -52,7 +55,7 @@ function decorations(doc, location) {
 
 const marking = CM.StateEffect.define();
 
-/** The marks follow the text as it is edited, so that the nudge can be read meanwhile. */
+/** Holds the marks. They move with the text, so that the note stays readable during editing. */
 export const faultyLines = CM.StateField.define({
   create: () => CM.Decoration.none,
   update(marks, { changes, effects, newDoc }) {
@@ -62,7 +65,7 @@ export const faultyLines = CM.StateField.define({
   provide: (field) => CM.EditorView.decorations.from(field),
 });
 
-/** What to dispatch. With no location, the marks go. */
+/** Return a transaction that marks the location and scrolls to it. Null removes the marks. */
 export function markFaulty(doc, location) {
   const effects = [marking.of(location)];
   const line = location?.lines[0].line;

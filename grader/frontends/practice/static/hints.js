@@ -1,4 +1,4 @@
-// Hints, revealed one at a time. The count only ever rises, whichever tab raises it.
+// Reveals the hints one at a time. All tabs share the number of revealed hints, which never falls.
 
 import { $, all, on, onReturn, say } from "./dom.js";
 import { recall, remember } from "./storage.js";

@@ -1,4 +1,4 @@
-// The learner's own input.
+// The "Your input" tab, in which the learner writes an input of their own for Run.
 
 import { $, on, say } from "./dom.js";
 import { Editor } from "./editor.js";
@@ -25,12 +25,15 @@ export class OwnInput {
     });
   }
 
-  /** Null: Run is for the examples. */
+  /** The input to run, or null if Run should use the examples. */
   get text() {
     return $("#use-own").checked ? this.#editor.text : null;
   }
 
-  /** What was typed can be put back, even after several cases or a reload. */
+  /**
+   * Replace the input with a failing case. What the learner had typed is stored, so that they can
+   * put it back even after taking several cases or reloading the page.
+   */
   takeCase(text) {
     const [now, earlier] = [recall("input"), recall("replaced")];
     const typed = now === earlier?.by ? earlier.typed : now;
@@ -39,6 +42,7 @@ export class OwnInput {
     this.#put(text);
   }
 
+  /** Open this tab, and show why the server refused the input. */
   refuse(message) {
     select("own");
     say($("#own-fault"), message);

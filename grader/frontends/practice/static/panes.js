@@ -1,10 +1,13 @@
-// The bars between the panes: dragged, moved by arrow keys, and put back by a double click or Enter.
+// Resizes the panes. The bars between them can be dragged, moved by the arrow keys, and reset by a
+// double click or Enter.
 
 import { all } from "./dom.js";
 import { recall, remember } from "./storage.js";
 
-const SHELF = "panes/"; // the same for every problem
-const [LEAST, MOST, STEP] = [15, 85, 4]; // in hundredths of the room
+const SHELF = "panes/"; // the prefix of the sizes in the browser's storage, shared by all problems
+// A pane's smallest size, its largest size and the change for one arrow key, each as a percentage of
+// its container. The limits keep both panes visible.
+const [LEAST, MOST, STEP] = [15, 85, 4];
 
 for (const bar of all("[role=separator]")) {
   const [room, pane] = [bar.parentElement, bar.nextElementSibling];
@@ -13,7 +16,7 @@ for (const bar of all("[role=separator]")) {
   const shareOf = (pixels) => (100 * pixels) / room.getBoundingClientRect()[length];
   const share = () => shareOf(pane.getBoundingClientRect()[length]);
 
-  /** The share of the pane after the bar. Null leaves it to the page. */
+  /** Set and store the size of the pane after the bar, as a percentage. Null restores the default. */
   const resize = (wanted) => {
     const size = wanted === null ? null : Math.min(Math.max(wanted, LEAST), MOST);
     pane.style.flex = size === null ? "" : `0 0 ${size}%`;

@@ -1,4 +1,5 @@
-// The problem's picture: one ECharts option for each position of the slider.
+// Shows the problem's picture. The server (pictures.py) sends one *frame* for each position of the
+// slider, and each frame holds an ECharts option, which describes a whole chart.
 
 import { $ } from "./dom.js";
 import { ask } from "./server.js";
@@ -10,17 +11,20 @@ export class Picture {
   #chart;
   #frames = [];
   #hasRun = false;
-  #latest = 0;
+  #latest = 0; // the number of the latest request, so that responses to earlier ones are ignored
 
   constructor() {
     $("#slider input").addEventListener("input", () => this.#paint());
     dark.addEventListener("change", () => this.#paint());
-    // This also tells when the tab is first opened: a hidden chart has no size.
+    // This also fires when the Picture tab is opened, because a hidden chart has no size.
     new ResizeObserver(() => this.#paint()).observe($("#chart"));
     this.draw();
   }
 
-  /** `work` is the learner's code, once it has been run. Null: it gave no result. */
+  /**
+   * Fetch the frames, and show the current one. `work` is `{ source }` to draw the learner's results
+   * too, null if their code was run but gave no result, and undefined if it has not been run.
+   */
   async draw(work) {
     const mine = ++this.#latest;
     try {
@@ -43,6 +47,7 @@ export class Picture {
     }
   }
 
+  /** Show the frame that the slider selects, unless the chart is hidden. */
   #paint() {
     const frame = this.#frames[$("#slider input").value];
     if (!frame || !$("#chart").clientWidth) return;
@@ -75,7 +80,7 @@ export class Picture {
   }
 }
 
-/** The page's own colours, for whatever the problem's option leaves open. */
+/** Return an ECharts theme in the page's colours. It applies wherever the problem sets none. */
 function theme() {
   const colour = (name) => getComputedStyle(document.body).getPropertyValue(name);
   const [ink, soft, line, paper] = ["--ink", "--soft", "--line", "--paper"].map(colour);
@@ -90,7 +95,7 @@ function theme() {
     textStyle: { color: ink, fontFamily: "system-ui, sans-serif" },
     title: text,
     legend: text,
-    // Not HTML, since a tooltip may quote what the learner's code returned.
+    // A tooltip is not rendered as HTML, because it may quote what the learner's code returned.
     tooltip: { ...text, renderMode: "richText", backgroundColor: paper },
     scatter: { label: { backgroundColor: paper } },
     valueAxis: axis,

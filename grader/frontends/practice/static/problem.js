@@ -1,4 +1,4 @@
-// A problem's page: Run, Submit and their keys.
+// The main script of a problem's page. It loads the others, and handles Run, Submit and Stop.
 
 import "./hints.js";
 import "./panes.js";
@@ -13,9 +13,10 @@ import { select } from "./tabs.js";
 const picture = $("#picture") && new Picture();
 const own = $("#own-input") && new OwnInput();
 
-let stopping = null; // of the grade under way
-let searching = null; // of the search for a faulty line
+let stopping = null; // the AbortController of the running grade, if there is one
+let searching = null; // the AbortController of the latest search for a faulty line
 
+/** Show the page as busy, with a label such as "Running…". Null shows it as idle. */
 function setGrading(doing) {
   say($("#doing"), doing);
   $("#busy").hidden = !doing;
@@ -26,6 +27,7 @@ function setGrading(doing) {
   }
 }
 
+/** Save the code, have it graded, and show the result. `action` is "run" or "submit". */
 async function grade(action) {
   if (stopping) return;
   const { signal } = (stopping = new AbortController());
@@ -36,7 +38,7 @@ async function grade(action) {
   searching?.abort();
   editor.mark(null);
   try {
-    // What is graded is what was last saved, here or in another editor.
+    // Sync first, so that the latest text is graded, whether it was typed here or in another editor.
     await Promise.race([draft.save(), new Promise((resume) => (signal.onabort = resume))]);
     const [{ source }, { text }] = [draft, editor];
     signal.onabort = () => ask("POST", "stop", { job }).catch(() => {});
@@ -44,7 +46,7 @@ async function grade(action) {
     showAnswer(answer, action === "submit", input !== null);
     if (answer.location) mark(answer.location, text);
     else if (answer.is_worth_searching && input === null) search(source, text, action === "run");
-    // Code that ran into a limit would only do so again.
+    // Drawing runs the code again, so skip code that could not be loaded or that exceeded a limit.
     picture?.draw(["AC", "WA", "RTE"].includes(answer.verdict) ? { source } : null);
   } catch (error) {
     if (error.status === 400 && input !== null) own.refuse(error.message);
@@ -56,7 +58,7 @@ async function grade(action) {
   $(".console").scrollIntoView({ block: "nearest" });
 }
 
-/** After the verdict, which stands whatever becomes of this. */
+/** Ask the server for the faulty line, and mark it. Errors are ignored: the verdict is already shown. */
 async function search(source, text, examples) {
   const { signal } = (searching = new AbortController());
   const job = crypto.randomUUID();
@@ -66,12 +68,14 @@ async function search(source, text, examples) {
   if (answer?.location && !signal.aborted) mark(answer.location, text);
 }
 
+/** Mark the faulty line, and announce it to screen readers. `graded` is the text that was graded. */
 function mark(location, graded) {
-  if (editor.text !== graded) return; // its lines may have moved
+  if (editor.text !== graded) return; // The line may have moved since.
   editor.mark(location);
   $("#spoken").append(` Line ${location.lines[0].line}: ${location.message}`);
 }
 
+/** Show the server's feedback, with the buttons that suit its verdict. */
 function showAnswer({ verdict, html, remark, failing_input: failing }, isSubmitted, isOwn) {
   $("#feedback").innerHTML = html; // the server has escaped all that came from the learner's code
   $("#spoken").textContent = $("#feedback .tg-heading")?.innerText ?? verdict;
@@ -96,7 +100,7 @@ on("#stop", () => stopping?.abort());
 on("#see-solutions", () => select("solutions"));
 setGrading(null);
 
-// Shortcuts. They are caught on the way down, since the editor has its own use for Ctrl+Enter.
+// Keyboard shortcuts. They are handled in the capture phase, or the editor would take Ctrl+Enter.
 
 function onKey(event) {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || $("dialog[open]")) return;

@@ -1,17 +1,22 @@
-// Asking the server, wherever a restart has put it.
+// Sends requests to the server's API, and finds the server again if it restarts on its spare port.
 
 import { $, all } from "./dom.js";
 
 const { slug, secret, port, spare } = $(".desk").dataset;
+// Each origin at which the server may be, with the port that it signs in its proof there.
 const PORTS = { [location.origin]: port, [`http://127.0.0.1:${spare}`]: spare };
-const LONGEST_KEPT_ALIVE = 60000; // bytes; browsers refuse a larger request that outlives its page
+// The largest save, in bytes, that may outlive its page. Browsers refuse such a request over 64 KiB.
+const LONGEST_KEPT_ALIVE = 60000;
+// How long to wait for a request that should be quick. With less, a busy server would be reported as
+// hung. With more, the learner would hear later that their text is not being saved.
 export const PATIENCE_MS = 5000;
 
 const STOPPED = "The server has stopped. Start “grade practice” again in the same folder.";
 const HUNG = "The server is not answering. If it is suspended in its terminal, resume it.";
 
-let origin = location.origin; // null: lost
+let origin = location.origin; // where the server is, or null if it must be found again
 
+/** A failed request, with a message for the learner. It has a `status` only if the server answered. */
 export class Refused extends Error {
   constructor(message, status) {
     super(message);
@@ -19,7 +24,10 @@ export class Refused extends Error {
   }
 }
 
-/** Without a `signal`, it waits as long as it takes. */
+/**
+ * Call this problem's API route `what` with `data` as its body, and return the parsed response.
+ * Throws `Refused`. There is no timeout unless `signal` has one.
+ */
 export async function ask(method, what, data, signal) {
   const body = data && new Blob([JSON.stringify(data)], { type: "application/json" });
   const keepalive = method === "PUT" && body.size < LONGEST_KEPT_ALIVE;
@@ -41,7 +49,11 @@ export async function ask(method, what, data, signal) {
   throw new Refused(message, response.status);
 }
 
-/** Anyone may have taken a port meanwhile, so a server must first prove that it has the secret. */
+/**
+ * Return the origin at which the server is running, and point the page's links there.
+ * Another user may have taken either port, so a server must first prove that it knows the secret, by
+ * signing a random challenge (see gate.py).
+ */
 async function find() {
   const bytes = (text) => new TextEncoder().encode(text);
   const method = { name: "HMAC", hash: "SHA-256" };

@@ -1,4 +1,4 @@
-// The marks of what is solved, and the solutions that solving this problem opens.
+// Ticks the solved problems on a problem's page, and fills the Solutions tab once this one is solved.
 
 import { $, all, onReturn, say } from "./dom.js";
 import { ask } from "./server.js";
@@ -6,7 +6,7 @@ import { ask } from "./server.js";
 let hasSolutions = false;
 
 export async function showSolved() {
-  const solved = await ask("GET", "solved").catch(() => null); // the draft tells of a lost server
+  const solved = await ask("GET", "solved").catch(() => null); // draft.js reports a lost server.
   if (!solved) return;
   for (const step of all(".steps .step")) {
     const { slug, number } = step.dataset;

@@ -1,10 +1,12 @@
-// What the browser keeps for this problem. Storage may be full or switched off.
+// Keeps JSON values in localStorage. That may be full or switched off, so nothing here throws.
+// A *shelf* is a prefix for the keys. The default one belongs to this folder and this problem.
 
 import { $ } from "./dom.js";
 
 const { slug, place } = $(".desk").dataset;
 const SHELF = `${place}/${slug}/`;
 
+/** Return the value that is stored under `name`, or null if there is none. */
 export function recall(name, shelf = SHELF) {
   try {
     return JSON.parse(localStorage.getItem(shelf + name));
@@ -13,7 +15,7 @@ export function recall(name, shelf = SHELF) {
   }
 }
 
-/** Whether that worked. Null forgets. */
+/** Store a value under `name`, and return whether that worked. Null removes the stored value. */
 export function remember(name, value, shelf = SHELF) {
   try {
     if (value === null) localStorage.removeItem(shelf + name);
@@ -24,6 +26,7 @@ export function remember(name, value, shelf = SHELF) {
   }
 }
 
+/** Return the names on the default shelf that begin with `start`, sorted. */
 export function namesStarting(start) {
   try {
     const keys = Object.keys(localStorage).filter((key) => key.startsWith(SHELF + start));

@@ -1,5 +1,6 @@
-// Tabs, by mouse and by arrow key.
+// Switches between the tabs of a pane, by mouse or by arrow key.
 
+/** Show the panel whose id is `name`, and hide the others in its pane. */
 export function select(name) {
   const chosen = document.getElementById(`${name}-tab`);
   for (const tab of chosen.parentElement.children) {
@@ -18,4 +19,5 @@ for (const tab of document.querySelectorAll("[role=tab]")) {
     next?.click();
   });
 }
-document.querySelector(".desk").inert = false; // until now, a click on a tab would have been lost
+// The page starts inert, because a click on a tab would be lost before these listeners exist.
+document.querySelector(".desk").inert = false;

@@ -1,13 +1,14 @@
-// The home page's search.
+// The home page's script. It searches the problems, and keeps the learner's progress up to date.
 
 import { $, all, onReturn, say } from "./dom.js";
 
 const plain = (text) => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ");
 
+/** Show only the problems that match every word in the search box. */
 function filter() {
   const words = plain($("#search").value).split(" ").filter(Boolean);
   for (const row of all(".track li")) {
-    const known = plain(row.dataset.words).replaceAll(" ", ""); // so that "layernorm" is found
+    const known = plain(row.dataset.words).replaceAll(" ", ""); // "layernorm" finds "Layer Norm".
     row.hidden = !words.every((word) => known.includes(word));
   }
   for (const track of all(".track")) track.hidden = !track.querySelector("li:not([hidden])");
@@ -15,7 +16,7 @@ function filter() {
   say($("#found"), words.length ? `${count || "No"} problem${count === 1 ? "" : "s"} found` : null);
 }
 
-/** The browser may have kept this page from before a problem was solved. */
+/** Fetch the progress again, because the page may date from before a problem was solved. */
 async function refresh() {
   const response = await fetch(location.pathname).catch(() => null);
   if (!response?.ok) return;
@@ -36,6 +37,6 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   $("#search").focus();
 });
-addEventListener("pageshow", filter); // Back puts the words in again
+addEventListener("pageshow", filter); // After Back, the browser refills the search box.
 onReturn(refresh);
 filter();
