@@ -1,4 +1,7 @@
-"""Where a folder is served. It is remembered, so that an open tab outlives a restart."""
+"""Chooses the port and the secret with which a folder is served.
+
+They are saved in a file, so that an open tab keeps working after the server restarts.
+"""
 
 import hashlib
 import json
@@ -14,19 +17,24 @@ from typing import Self
 from grader.model.files import write_atomically
 
 HOST = "127.0.0.1"
-USUAL_PORT = 8642
+USUAL_PORT = 8642  # tried first for a folder that has never been served
 
 
 def place_of(folder: Path, pack_root: Path) -> str:
-    """The name under which things are kept for this folder, here and in the browser."""
+    """Return a short, stable id for this folder and pack.
+
+    It names the file that holds their `Address`, and prefixes their keys in the browser's storage.
+    """
     return hashlib.sha256(bytes(folder) + b"\0" + bytes(pack_root)).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Address:
-    secret: str
+    """Where one folder's page is served: `http://127.0.0.1:<port>/<secret>/`."""
+
+    secret: str  # 32 hexadecimal digits
     port: int
-    spare: int  # where a restart goes if the port is taken, and where open tabs then look
+    spare: int  # the port to use if `port` is taken at a restart; open tabs look there too
 
     @property
     def origin(self) -> str:
@@ -34,10 +42,12 @@ class Address:
 
     @property
     def home(self) -> str:
+        """The path of the home page. Every private path begins with it."""
         return f"/{self.secret}/"
 
     @classmethod
     def recall(cls, file: Path) -> Self | None:
+        """Return the address that `remember` saved, or None if the file is missing or invalid."""
         with suppress(OSError, ValueError, TypeError):
             known = cls(**json.loads(file.read_bytes()))
             has_ports = all(type(n) is int and 0 < n < 1 << 16 for n in (known.port, known.spare))
@@ -46,14 +56,19 @@ class Address:
         return None
 
     def remember(self, file: Path) -> None:
-        """Where only this user can read it. Raises OSError."""
+        """Save the address to `file`, and make its folder private to this user. Raises OSError."""
         file.parent.mkdir(parents=True, exist_ok=True)
         os.chmod(file.parent, 0o700)
         write_atomically(file, json.dumps(asdict(self)).encode())
 
 
 def listen(port: int | None, last: Address | None) -> tuple[socket.socket, Address]:
-    """On this port, or else on the best one that is free. Raises OSError."""
+    """Open a listening socket, and return it with its address. Raises OSError.
+
+    port: the port that the user asked for, where 0 means any free one. If it is None, the last
+        port and its spare are tried (or else `USUAL_PORT`), and then any free one.
+    last: the address at which this folder was last served, if any. Its secret is kept.
+    """
     listener = _first_free([last.port, last.spare] if last else [USUAL_PORT], port)
     port = listener.getsockname()[1]
     if last and last.port == port:
@@ -64,7 +79,10 @@ def listen(port: int | None, last: Address | None) -> tuple[socket.socket, Addre
 
 
 def _first_free(preferred: list[int], required: int | None) -> socket.socket:
-    for port in preferred if required is None else []:
+    """Listen on `required` if it is given, or else on the first free preferred port, or on any."""
+    if required is not None:
+        return socket.create_server((HOST, required))
+    for port in preferred:
         with suppress(OSError):
             return socket.create_server((HOST, port))
-    return socket.create_server((HOST, required or 0))
+    return socket.create_server((HOST, 0))

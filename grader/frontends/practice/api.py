@@ -1,5 +1,6 @@
-"""What the page's scripts ask for. No request needs an earlier one, so an open page outlives a
-restart of the server.
+"""The JSON routes that the page's scripts call, all under `/api/<slug>/`.
+
+No request depends on an earlier one, so an open page keeps working after the server restarts.
 """
 
 import difflib
@@ -26,45 +27,55 @@ from grader.runner.cancellation import Cancelled, cancelled_when
 
 
 class JobRequest(BaseModel):
-    job: str = ""  # the page's name for a grade, by which it can stop it
+    """The body of `/stop`, and the base of the requests that it can cancel."""
+
+    job: str = ""  # an id that the page chooses for a grade, and sends again to stop that grade
 
 
 class SourceRequest(JobRequest):
-    source: str | None = None  # None: the file as it is, where the page cannot show it truly
+    """A request that runs the learner's code."""
+
+    # None means the file on disk. The page sends that when the draft is locked, since the editor's
+    # text may then differ from the file, as it does for one that is not UTF-8.
+    source: str | None = None
 
 
 class RunRequest(SourceRequest):
-    input: str | None = None  # None: the examples
+    input: str | None = None  # the text of "Your input", or None to run the examples
 
 
 class LocateRequest(SourceRequest):
-    examples: bool = False
+    examples: bool = False  # whether to use only the examples, as after Run
 
 
 def router(judge: Judge, drafts: Drafts, progress: Progress) -> APIRouter:
+    """Return the API's routes, for one folder's drafts and progress."""
     routes = APIRouter(prefix="/api/{slug}")
     pictures = Pictures(judge)
-    stops = defaultdict[str, threading.Event](threading.Event)  # a stop may overtake its job
+    # By job id. Either side creates the event, because `/stop` may arrive before its job does.
+    stop_events = defaultdict[str, threading.Event](threading.Event)
 
-    def source_of(problem: Problem, work: SourceRequest) -> str | bytes:
-        return drafts.read(problem).data if work.source is None else work.source
+    def source_of(problem: Problem, request: SourceRequest) -> str | bytes:
+        return drafts.read(problem).data if request.source is None else request.source
 
     @contextmanager
-    def stoppable(work: JobRequest) -> Iterator[None]:
+    def stoppable(request: JobRequest) -> Iterator[None]:
+        """Let `/stop` cancel any grade in this block. The request then ends with status 409."""
         try:
-            with cancelled_when(stops[work.job]):
+            with cancelled_when(stop_events[request.job]):
                 yield
         except Cancelled:
             raise HTTPException(409, "Stopped.") from None
         finally:
-            stops.pop(work.job, None)
+            stop_events.pop(request.job, None)
 
     @routes.get("/draft")
     def read_draft(slug: str) -> dict[str, Any]:
-        return _shown(drafts.read(judge.pack.problem(slug)))
+        return _draft_json(drafts.read(judge.pack.problem(slug)))
 
     @routes.put("/draft")
     def save_draft(slug: str, edit: DraftUpdate) -> dict[str, Any]:
+        """Save the editor's text. On a conflict, return the file's text and a diff as `clash`."""
         problem = judge.pack.problem(slug)
         try:
             drafts.save(problem, edit)
@@ -76,42 +87,48 @@ def router(judge: Judge, drafts: Drafts, progress: Progress) -> APIRouter:
         return {"clash": None}
 
     @routes.post("/run")
-    def run(slug: str, work: RunRequest) -> dict[str, Any]:
+    def run(slug: str, request: RunRequest) -> dict[str, Any]:
+        """Grade the code on the examples, or on the learner's own input."""
         problem = judge.pack.problem(slug)
-        source, name = source_of(problem, work), drafts.path(problem).name
+        source, name = source_of(problem, request), drafts.path(problem).name
         remark = None
-        with stoppable(work):
-            if work.input is None:
+        with stoppable(request):
+            if request.input is None:
                 report = judge.grade(source, slug, filename=name, examples=True)
             else:
                 try:
-                    suite, remark = inputs.suite_of(judge, problem, work.input)
+                    suite, remark = inputs.suite_of(judge, problem, request.input)
                 except inputs.BadInput as error:
                     raise HTTPException(400, str(error)) from None
-                # One case is too few to tell mistakes apart by.
+                # No mistake is named, because a single case cannot tell mistakes apart.
                 report = judge.grade_on(suite, source, filename=name, diagnose=False)
         return _feedback(report.for_learner(), name, remark, every_case=True)
 
     @routes.post("/submit")
-    def submit(slug: str, work: SourceRequest) -> dict[str, Any]:
+    def submit(slug: str, request: SourceRequest) -> dict[str, Any]:
+        """Grade the code on every case, and record the problem as solved if it is accepted."""
         problem = judge.pack.problem(slug)
         name = drafts.path(problem).name
-        with stoppable(work):
-            report = judge.grade(source_of(problem, work), slug, filename=name)
+        with stoppable(request):
+            report = judge.grade(source_of(problem, request), slug, filename=name)
         remark = progress.add(slug) if report.verdict is Verdict.AC else None
         return _feedback(report.for_learner(), name, remark, every_case=False)
 
     @routes.post("/locate")
-    def locate(slug: str, work: LocateRequest) -> dict[str, Any]:
+    def locate(slug: str, request: LocateRequest) -> dict[str, Any]:
+        """Grade the code again, and search for its faulty line. The page calls this afterwards."""
         problem = judge.pack.problem(slug)
-        source, name = source_of(problem, work), drafts.path(problem).name
-        with stoppable(work):
-            report = judge.grade(source, slug, filename=name, examples=work.examples, locate=True)
-        return {"location": _marks(report.for_learner(with_edit=True).location, name)}
+        source, name = source_of(problem, request), drafts.path(problem).name
+        with stoppable(request):
+            report = judge.grade(
+                source, slug, filename=name, examples=request.examples, locate=True
+            )
+        return {"location": _editor_marks(report.for_learner(with_edit=True).location, name)}
 
     @routes.post("/stop")
-    async def stop(work: JobRequest) -> dict[str, Any]:  # not in a thread: grades may hold them all
-        stops[work.job].set()
+    async def stop(request: JobRequest) -> dict[str, Any]:
+        """Cancel a job. This is a coroutine because running grades may occupy every thread."""
+        stop_events[request.job].set()
         return {}
 
     @routes.get("/solved")
@@ -130,42 +147,56 @@ def router(judge: Judge, drafts: Drafts, progress: Progress) -> APIRouter:
         return pictures.draw(judge.pack.problem(slug), None)
 
     @routes.post("/picture")
-    def picture_with_yours(slug: str, work: SourceRequest) -> dict[str, Any]:
+    def picture_with_yours(slug: str, request: SourceRequest) -> dict[str, Any]:
         problem = judge.pack.problem(slug)
-        return pictures.draw(problem, source_of(problem, work))
+        return pictures.draw(problem, source_of(problem, request))
 
     return routes
 
 
-def _shown(draft: Draft) -> dict[str, Any]:
+def _draft_json(draft: Draft) -> dict[str, Any]:
     return {"text": draft.text, "exists": draft.exists, "locked": draft.locked}
 
 
 def _diff(mine: str, theirs: str) -> list[str]:
+    """Return the lines of a unified diff from the editor's text (`mine`) to the file's."""
     lines = difflib.unified_diff(mine.split("\n"), theirs.split("\n"), n=1, lineterm="")
+    # Lone surrogates are replaced, since UTF-8 cannot hold them. The first three lines are headers.
     return [line.encode(errors="replace").decode() for line in lines][3:]
 
 
-def _marks(location: Location | None, file: str) -> dict[str, Any] | None:
+def _editor_marks(location: Location | None, file: str) -> dict[str, Any] | None:
+    """Return a faulty line as `static/faulty.js` wants it, or None if there is none in `file`."""
     if location is None or location.file != file:
         return None
-    spans = [(each, *(each.columns or (0, 0))) for each in (location, *location.others)]
+    lines = []
+    for each in (location, *location.others):
+        start, end = each.columns or (0, 0)
+        lines.append({"line": each.line, "column": start, "marked": each.code[start:end]})
     return {
         "message": location.message,
-        "lines": [{"line": at.line, "column": a, "marked": at.code[a:b]} for at, a, b in spans],
+        "lines": lines,
         "diff": [line.plain.removeprefix("    ") for line in faulty_line.changes(location.edit)],
     }
 
 
 def _feedback(view: Report, file: str, remark: str | None, *, every_case: bool) -> dict[str, Any]:
+    """Return the response to Run or Submit.
+
+    view: the learner's view of the report.
+    file: the name of the draft's file.
+    remark: a note to show above the feedback.
+    every_case: whether to show the passing cases too.
+    """
     failure = view.smallest_failure()
     evidence = failure and failure.evidence
+    # A report abbreviates a large input, which then cannot be reused as "Your input".
     is_whole = evidence and evidence.size <= MOST_SHOWN
     return {
         "verdict": view.verdict,
         "html": html.render(view, every_case=every_case),
         "remark": remark,
-        "location": _marks(view.location, file),
+        "location": _editor_marks(view.location, file),
         "is_worth_searching": is_worth_searching(view),
         "failing_input": inputs.as_toml(evidence.input) if evidence and is_whole else None,
     }

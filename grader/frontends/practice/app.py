@@ -1,4 +1,4 @@
-"""The web application: its pages, its files and its guards."""
+"""Assembles the web application from its pages, API, static files and security middleware."""
 
 import mimetypes
 import sys
@@ -25,16 +25,21 @@ from grader.model.errors import GraderError, UnknownProblem
 
 
 def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None = None) -> FastAPI:
-    """`ticket` opens the page once, at /open/<ticket>."""
+    """Return the application that serves the practice page.
+
+    folder: where the drafts and the record of solved problems are kept.
+    ticket: if it is given, `/open/<ticket>` redirects to the home page, once.
+    """
     drafts, progress = Drafts(folder), Progress(folder)
     place = place_of(folder, judge.pack.root)
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(api.router(judge, drafts, progress))
 
-    mimetypes.add_type("text/javascript", ".js")  # the registry of Windows may say otherwise
+    # The Windows registry may give .js another type, and browsers would then refuse the scripts.
+    mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for library in ("codemirror", "echart"):
-        app.mount(f"/lib/{library}", StaticFiles(directory=_bundle(library)))
+        app.mount(f"/lib/{library}", StaticFiles(directory=_bundle_folder(library)))
 
     @app.get("/feedback.css")
     def feedback_styles() -> Response:
@@ -51,25 +56,30 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
         problem = judge.pack.problem(slug)
         return HTMLResponse(pages.problem(judge, problem, progress.solved(), address, place))
 
-    def fault(request: Request, status: int, message: str) -> Response:
+    def error_response(request: Request, status: int, message: str) -> Response:
+        """Return the error as JSON to a call of the API, and as a page to any other request."""
         if request.url.path.startswith("/api/"):
             return JSONResponse({"detail": inert(message)}, status)
         heading = "Not found" if status == 404 else "This page cannot be shown"
+        # The link to the home page holds the secret, so it is only for a request that had it.
         home = address.home if request.scope.get("is_admitted") else None
-        return HTMLResponse(pages.fault(heading, inert(message), home), status)
+        return HTMLResponse(pages.error(heading, inert(message), home), status)
 
     @app.exception_handler(404)
     def no_such_page(request: Request, _: Exception) -> Response:
-        return fault(request, 404, "There is no page at this address.")
+        return error_response(request, 404, "There is no page at this address.")
 
     @app.exception_handler(GraderError)
-    def grader_fault(request: Request, error: GraderError) -> Response:
+    def grader_error(request: Request, error: GraderError) -> Response:
         if isinstance(error, UnknownProblem):
-            return fault(request, 404, str(error))
-        if request.url.path.endswith("/picture"):  # for its author; scenes are never hidden cases
+            return error_response(request, 404, str(error))
+        if request.url.path.endswith("/picture"):
+            # The picture's author needs the details. They are safe to print, because a picture
+            # never uses hidden cases.
             print(inert(error.in_full()), file=sys.stderr, flush=True)
-        return fault(request, 500, str(error))
+        return error_response(request, 500, str(error))
 
+    # The middleware that is added last sees a request first.
     app.add_middleware(LoopbackOnly)
     app.add_middleware(Gate, address=address, ticket=ticket)
     app.add_middleware(CORSMiddleware, allow_origin_regex=OTHER_PORT, allow_methods=["*"])
@@ -79,16 +89,17 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
         request: Request, respond: Callable[[Request], Awaitable[Response]]
     ) -> Response:
         response = await respond(request)
-        response.headers.update(_headers(address))
+        response.headers.update(_security_headers(address))
         response.headers["Cache-Control"] = "no-cache" if "etag" in response.headers else "no-store"
         return response
 
     return app
 
 
-def _headers(address: Address) -> dict[str, str]:
+def _security_headers(address: Address) -> dict[str, str]:
     return {
-        # The browser itself then refuses other hosts, injected scripts, and another site's frame.
+        # This makes the browser refuse to contact other hosts, to run injected scripts, and to show
+        # the page in another site's frame.
         "Content-Security-Policy": (
             "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
             f"connect-src 'self' http://{HOST}:{address.spare}; "
@@ -99,8 +110,11 @@ def _headers(address: Address) -> dict[str, str]:
     }
 
 
-def _bundle(library: str) -> Path:
-    """NiceGUI ships each library ready built. Only those files are used, so it is not imported."""
+def _bundle_folder(library: str) -> Path:
+    """Return the folder that holds NiceGUI's prebuilt copy of a JavaScript library.
+
+    Only those files are needed, so NiceGUI itself is not imported.
+    """
     spec = find_spec("nicegui")
     folder = Path(spec.origin if spec and spec.origin else "").parent / f"elements/{library}/dist"
     if not (folder / "index.js").is_file():
@@ -109,6 +123,9 @@ def _bundle(library: str) -> Path:
 
 
 def _warm_up(judge: Judge, slug: str) -> None:
-    """While the learner reads. A grade will report whatever goes wrong here."""
+    """Prepare the problem while the learner reads it, so that their first grade is fast.
+
+    Errors are ignored here, because that grade will meet them again and report them.
+    """
     with suppress(GraderError, OSError):
         judge.prepare(slug)

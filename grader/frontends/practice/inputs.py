@@ -1,4 +1,4 @@
-"""An input of the learner's own, and the reference's answer to it."""
+"""Turns the text of the page's "Your input" into one case, answered by the reference solution."""
 
 from typing import Any
 
@@ -12,19 +12,22 @@ from grader.pack.cases import Case
 from grader.pack.data import DataError
 from grader.pack.problem import EXAMPLES, Problem
 
-_LONGEST = 100_000  # characters
+# The text is parsed in the server's own process, where no limit of time or memory applies. A higher
+# limit would let a large paste slow the page, and a lower one would refuse more real inputs.
+_MAX_INPUT_CHARACTERS = 100_000
 
 
 class BadInput(Exception):
-    """The message is the learner's."""
+    """The input cannot be run. The message says why, and is shown to the learner."""
 
 
 def as_toml(inputs: dict[str, Any]) -> str:
-    """An input, from the JSON that a report holds."""
+    """Return an input as TOML for "Your input". `inputs` is in the JSON form that reports use."""
     return "".join(f"{line}\n" for line in toml_text.pairs(inputs))
 
 
 def unavailable(problem: Problem) -> str | None:
+    """Return why this problem cannot run a learner's own input, or None if it can."""
     if problem.reference.exists():
         return None
     return (
@@ -34,7 +37,10 @@ def unavailable(problem: Problem) -> str | None:
 
 
 def checked(loaded: LoadedProblem, data: Any) -> dict[str, Value]:
-    """The data as an input that has the declared types and meets the constraints."""
+    """Convert parsed data to the types that the problem declares for its arguments.
+
+    Raises `BadInput` if it does not fit them, or breaks one of the problem's constraints.
+    """
     try:
         inputs = loaded.problem.typed_input(data, {})
     except DataError as error:
@@ -45,24 +51,27 @@ def checked(loaded: LoadedProblem, data: Any) -> dict[str, Value]:
 
 
 def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | None]:
-    """With a remark, if no graded case could have this input."""
+    """Return a suite whose one case is the input in `text`, and a remark for the learner.
+
+    The remark is None, unless right solutions could disagree on this input. Raises `BadInput`.
+    """
     if reason := unavailable(problem):
         raise BadInput(reason)
-    if len(text) > _LONGEST:
-        raise BadInput(f"The input is over {_LONGEST:,} characters long.")
+    if len(text) > _MAX_INPUT_CHARACTERS:
+        raise BadInput(f"The input is over {_MAX_INPUT_CHARACTERS:,} characters long.")
     names = [argument.name for argument in problem.arguments]
     try:
         data = notation.read(text, names)
     except notation.BadNotation as error:
         raise BadInput(str(error)) from None
     if "result" not in names:
-        data.pop("result", None)  # an example may be pasted whole
+        data.pop("result", None)  # The learner may have pasted an example with its result.
     loaded = judge.load(problem.slug)
     case = Case("your input", EXAMPLES, checked(loaded, data))
     try:
         suite = loaded.custom([case])
         reason = loaded.rules.unfairness(case.input)
-    except PackError as error:  # its detail quotes the reference
+    except PackError as error:  # Its `detail` is left out, because that quotes the reference.
         raise BadInput(f"The pack has no answer for this input ({error}).") from None
     remark = f"Right code may differ from the reference here: {reason}. No graded case is like it."
     return suite, reason and remark

@@ -1,4 +1,8 @@
-"""Arguments as people type and print them, in TOML or in Python. Nothing is run."""
+"""Parses a function's arguments from text: TOML, Python, or tensors and arrays as they are printed.
+
+The text is tried as TOML first. Otherwise it is rewritten into valid Python, and the values are
+read from the syntax tree. It is never executed.
+"""
 
 import ast
 import math
@@ -11,9 +15,12 @@ from typing import Any
 
 import numpy as np
 
-_MOST_MADE = 100_000  # numbers, by `zeros` and its like
-_WORDS = {"true": True, "false": False, "inf": math.inf, "nan": math.nan}
-_WORDS |= {"infinity": math.inf, "pi": math.pi}
+# How many numbers `zeros`, `ones`, `eye` and `arange` may create in one input, in total. Without a
+# limit, a few characters could use up the server's memory.
+_MAX_GENERATED_NUMBERS = 100_000
+_MAX_QUOTED_CHARACTERS = 60  # of an expression, in an error message
+_CONSTANTS = {"true": True, "false": False, "inf": math.inf, "nan": math.nan}
+_CONSTANTS |= {"infinity": math.inf, "pi": math.pi}
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
@@ -23,35 +30,49 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,
 }
-# These change nothing, since the problem declares each argument's type.
+# Functions such as `torch.tensor(x)`, and methods such as `x.float()`, that only convert a value.
+# Both are read as plain `x`, because the problem declares each argument's type.
 _WRAPPER = re.compile(r"\w*[Tt]ensor|(as)?array|from_numpy|Parameter|(u?int|float|bool)[0-9_]*")
 _CASTS = {"double", "float", "long", "int", "bool", "to", "astype", "requires_grad_"}
-_MAKERS = ("zeros", "ones", "eye", "arange")
+_FACTORIES = ("zeros", "ones", "eye", "arange")
 
-_TEXT = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
-_PIECE = re.compile(
-    rf"""(?P<key>(?:{_TEXT}|\b\w+)[ \t]*=(?!=))|{_TEXT}|\#.*
-    |(?P<noise>(?<=grad_fn=)<[^>\n]*>)|(?P<heading>Parameter\ containing:\s*)
-    |(?P<gap>\.\.\.(?=\s+\[))|(?P<row>\[[-+\w.\s]*\])
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+# Finds the parts of the text that `_as_python` needs to see. The named groups are:
+#   key           `name =`, which becomes `"name":` inside braces
+#   grad_fn       the `<MulBackward0>` of a printed tensor
+#   heading       the line that PyTorch prints above a parameter
+#   omitted_rows  the `...` that stands for rows that were not printed
+#   row           an innermost list that has no commas, as NumPy prints it
+#   indent        the white space that begins a line
+#   open, close   any other bracket
+# Strings and comments are matched too, so that nothing inside them is rewritten.
+_TOKEN = re.compile(
+    rf"""(?P<key>(?:{_STRING}|\b\w+)[ \t]*=(?!=))|{_STRING}|\#.*
+    |(?P<grad_fn>(?<=grad_fn=)<[^>\n]*>)|(?P<heading>Parameter\ containing:\s*)
+    |(?P<omitted_rows>\.\.\.(?=\s+\[))|(?P<row>\[[-+\w.\s]*\])
     |(?P<indent>^[ \t]+)|(?P<open>[\[({{])|(?P<close>[\])}}])""",
     re.VERBOSE | re.MULTILINE,
 )
-_TYPESET = str.maketrans("\xa0−“”‘’", " -\"\"''")  # as copied from a page or a paper
+# Text that is copied from a web page or a paper has typographic spaces, minus signs and quotes.
+_TO_ASCII = str.maketrans("\xa0−“”‘’", " -\"\"''")
 _NEXT_ROW = re.compile(r"\s+(\[|\.\.\.)")
 
 
 class BadNotation(Exception):
-    """The message is the learner's."""
+    """The text cannot be parsed. The message says why, and is shown to the learner."""
 
 
 def read(text: str, names: Sequence[str]) -> dict[str, Any]:
-    """The values by name. Those that are given without one take `names` in order."""
+    """Return the arguments that the text gives, by name, as plain data. Raises `BadNotation`.
+
+    names: the function's parameters. Values that are given without a name take these in order.
+    """
     text = re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff")
     with suppress(ValueError, RecursionError):
         if not re.match(r"\s*\[", text):  # TOML would take [1] for the name of a table
             return tomllib.loads(text)
     try:
-        return _Reader(names).arguments(_statements(_as_python(text)))
+        return _ArgumentReader(names).arguments(_statements(_as_python(text)))
     except SyntaxError as error:
         cause = error.msg.partition(". ")[0]
         raise BadNotation(f"Line {error.lineno or 1}: {cause}.") from None
@@ -60,50 +81,60 @@ def read(text: str, names: Sequence[str]) -> dict[str, Any]:
 
 
 def _as_python(text: str) -> str:
-    """Mends what only printing or TOML writes: rows without commas, `<...>` and `{key = 1}`."""
-    text = re.sub(f"({_TEXT})|[^ -~]", lambda m: m[1] or m[0].translate(_TYPESET), text)
-    brackets: list[str] = []
+    """Rewrite the syntax of printed arrays and of TOML as Python.
 
-    def mended(match: re.Match[str]) -> str:
-        piece = match[0]
+    For example, `[1. 2.]` gains a comma, `grad_fn=<...>` becomes `grad_fn=None`, and `{key = 1}`
+    becomes `{'key': 1}`.
+    """
+    # Replace typographic characters, except inside strings.
+    text = re.sub(f"({_STRING})|[^ -~]", lambda m: m[1] or m[0].translate(_TO_ASCII), text)
+    brackets: list[str] = []  # those that are open at this point, with the innermost last
+
+    def rewrite(match: re.Match[str]) -> str:
+        token = match[0]
         match match.lastgroup:
             case "key" if brackets[-1:] == ["{"]:
-                key = piece[:-1].strip()
+                key = token[:-1].strip()
                 return f"{key}:" if key.endswith(("'", '"')) else f"{key!r}:"
-            case "noise":
+            case "grad_fn":
                 return "None"
             case "heading" | "indent":
                 return ""
-            case "gap":
+            case "omitted_rows":
                 return "...,"
             case "open":
-                brackets.append(piece)
+                brackets.append(token)
             case "close":
                 del brackets[-1:]
             case "row":
-                piece = re.sub(r"(?<=[\w.])(?=\s+[-+]?[\w.])", ",", piece)
-        is_followed = piece[-1] == "]" and piece[0] != "#" and _NEXT_ROW.match(text, match.end())
-        return f"{piece}," if is_followed and brackets[-1:] == ["["] else piece
+                token = re.sub(r"(?<=[\w.])(?=\s+[-+]?[\w.])", ",", token)
+        # NumPy prints no commas between the rows of a list either.
+        has_next_row = token[-1] == "]" and token[0] != "#" and _NEXT_ROW.match(text, match.end())
+        return f"{token}," if has_next_row and brackets[-1:] == ["["] else token
 
-    return _PIECE.sub(mended, text)
+    return _TOKEN.sub(rewrite, text)
 
 
 def _statements(source: str) -> list[ast.stmt]:
+    """Parse the source as statements or, failing that, as the arguments of a call."""
     try:
         return ast.parse(source).body
     except SyntaxError as error:
-        with suppress(SyntaxError):  # a = 1, b = 2
+        with suppress(SyntaxError):  # `a = 1, b = 2` is valid only inside a call.
             return ast.parse(f"dict({source}\n)").body
         raise error from None
 
 
-class _Reader:
+class _ArgumentReader:
+    """Collects the arguments from the syntax tree of one input."""
+
     def __init__(self, names: Sequence[str]) -> None:
-        self._unnamed = iter(names)
-        self._found: dict[str, Any] = {}
-        self._room = _MOST_MADE
+        self._positional_names = iter(names)
+        self._arguments: dict[str, Any] = {}
+        self._numbers_left = _MAX_GENERATED_NUMBERS
 
     def arguments(self, statements: list[ast.stmt]) -> dict[str, Any]:
+        """Return the arguments that the statements give, by name. Imports are ignored."""
         for statement in statements:
             match statement:
                 case ast.Import() | ast.ImportFrom():
@@ -113,25 +144,26 @@ class _Reader:
                 case ast.Expr(value):
                     self._unpack(value)
                 case _:
-                    raise _fault(statement, "write each argument as name = value")
-        return self._found
+                    raise _error_at(statement, "write each argument as name = value")
+        return self._arguments
 
     def _assign(self, target: ast.expr, value: ast.expr) -> None:
+        """Store the arguments of an assignment: `a = 1`, `a.b = 1` or `a, b = 1, 2`."""
         match target, value:
             case ast.Tuple(targets), ast.Tuple(values) if len(targets) == len(values):
                 for pair in zip(targets, values, strict=True):
                     self._assign(*pair)
             case ast.Name() | ast.Attribute(), _:
-                self._give(ast.unparse(target), value)
+                self._store(ast.unparse(target), value)
             case _:
-                raise _fault(target, "write each argument as name = value")
+                raise _error_at(target, "write each argument as name = value")
 
     def _unpack(self, node: ast.expr) -> None:
-        """A whole call, a dict of the arguments, or values in order."""
+        """Store the arguments in a bare expression: a call, a dict by name, or values in order."""
         values: list[ast.expr] = [node]
         named: list[tuple[Any, ast.expr]] = []
         match node:
-            case ast.Call(ast.Name(name)) if not (_WRAPPER.fullmatch(name) or name in _MAKERS):
+            case ast.Call(ast.Name(name)) if not (_WRAPPER.fullmatch(name) or name in _FACTORIES):
                 values, named = node.args, [(each.arg, each.value) for each in node.keywords]
             case ast.Dict(keys) if all(keys):
                 values = []
@@ -139,26 +171,28 @@ class _Reader:
             case ast.Tuple():
                 values = node.elts
         for value in values:
-            if (following := next(self._unnamed, None)) is None:
-                raise _fault(value, "there are more values than arguments")
-            self._give(following, value)
+            if (next_name := next(self._positional_names, None)) is None:
+                raise _error_at(value, "there are more values than arguments")
+            self._store(next_name, value)
         for key, value in named:
-            self._give(str(key), value)
+            self._store(str(key), value)
 
-    def _give(self, name: str, node: ast.expr) -> None:
+    def _store(self, name: str, node: ast.expr) -> None:
+        """Store the node's value under `name`. As in TOML, `a.b` is the key `b` of the dict `a`."""
         *parents, last = name.split(".")
-        table = self._found
+        table = self._arguments
         for parent in parents:
             table = table.setdefault(parent, {}) if isinstance(table, dict) else table
         if not isinstance(table, dict) or last in table:
-            raise _fault(node, f"{name} is given twice")
+            raise _error_at(node, f"{name} is given twice")
         table[last] = self._value(node)
 
     def _value(self, node: ast.expr) -> Any:
+        """Return the value of an expression, if it has one of the forms that are allowed."""
         with suppress(ArithmeticError, TypeError, ValueError):
             match node:
                 case ast.Constant(value) if value is ...:
-                    raise _fault(node, "“...” stands for values that were not printed")
+                    raise _error_at(node, "“...” stands for values that were not printed")
                 case ast.Constant(None | bool() | int() | float() | str() as value):
                     return value
                 case ast.List(items) | ast.Tuple(items):
@@ -166,8 +200,8 @@ class _Reader:
                 case ast.Dict(keys, items) if all(keys):
                     pairs = zip(keys, items, strict=True)
                     return {str(key and self._value(key)): self._value(v) for key, v in pairs}
-                case ast.Name(word) | ast.Attribute(ast.Name(), word) if word.lower() in _WORDS:
-                    return _WORDS[word.lower()]
+                case ast.Name(word) | ast.Attribute(ast.Name(), word) if word.lower() in _CONSTANTS:
+                    return _CONSTANTS[word.lower()]
                 case ast.UnaryOp(sign, operand) if type(sign) in _OPERATORS:
                     return _OPERATORS[type(sign)](self._number(operand))
                 case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
@@ -182,37 +216,47 @@ class _Reader:
         return value
 
     def _call(self, node: ast.Call) -> Any:
+        """Return the value of a call to a cast, a factory, a wrapper or `dict`."""
         keywords = {each.arg: each.value for each in node.keywords}
         name = ast.unparse(node.func).rpartition(".")[2]
         match node.func, node.args:
             case ast.Attribute(ast.Call() as inner), _ if name in _CASTS:
                 return self._value(inner)
-            case _, [_, *_] if name in _MAKERS:
-                return self._make(node, name, [self._value(each) for each in node.args])
+            case _, [_, *_] if name in _FACTORIES:
+                return self._call_factory(node, name, [self._value(each) for each in node.args])
             case _, [data, *_] if _WRAPPER.fullmatch(name):
                 value, shape = self._value(data), keywords.get("size") or keywords.get("shape")
-                if value == [] and shape:
+                if value == [] and shape:  # An empty tensor prints as `tensor([], size=(0, 2))`.
                     return {"shape": self._value(shape)}
                 return float(value) if isinstance(value, str) else value
             case ast.Name("dict"), []:
                 return {str(key): self._value(value) for key, value in keywords.items()}
         raise _not_a_value(node)
 
-    def _make(self, node: ast.Call, name: str, given: list[Any]) -> Any:
+    def _call_factory(self, node: ast.Call, name: str, given: list[Any]) -> Any:
+        """Return the result of `zeros`, `ones`, `eye` or `arange` for the arguments `given`.
+
+        It is nested lists or, as in a case file, `{"shape": [...]}` for an empty array.
+        """
         sizes = given[0] if isinstance(given[0], list) else given
         if any(type(size) is not int for size in sizes):
             raise TypeError
-        sizes = sizes * 2 if name == "eye" and len(sizes) == 1 else sizes
+        if name == "eye" and len(sizes) == 1:
+            sizes = [sizes[0], sizes[0]]
         count = len(range(*sizes)) if name == "arange" else math.prod(max(n, 1) for n in sizes)
-        self._room -= count
-        if self._room < 0:
-            raise _fault(node, f"this makes over {_MOST_MADE:,} numbers")
-        made = getattr(np, name)(*sizes) if name in ("eye", "arange") else getattr(np, name)(sizes)
-        return made.tolist() if made.size else {"shape": list(made.shape)}
+        self._numbers_left -= count
+        if self._numbers_left < 0:
+            raise _error_at(node, f"this makes over {_MAX_GENERATED_NUMBERS:,} numbers")
+        factory = getattr(np, name)
+        array = factory(*sizes) if name in ("eye", "arange") else factory(sizes)
+        return array.tolist() if array.size else {"shape": list(array.shape)}
 
 
 def _without_trailing_comma(node: ast.expr) -> ast.expr:
-    """`lr = 0.5,` is a line of a call, while `ids = (1,)` is a tuple."""
+    """Return the item of a one-item tuple that has no brackets, and any other node unchanged.
+
+    `lr = 0.5,` is a line copied from a call, and means 0.5. `ids = (1,)` really is a tuple.
+    """
     match node:
         case ast.Tuple([only]) if (only.lineno, only.col_offset) == (node.lineno, node.col_offset):
             return only
@@ -220,8 +264,9 @@ def _without_trailing_comma(node: ast.expr) -> ast.expr:
 
 
 def _not_a_value(node: ast.expr) -> BadNotation:
-    return _fault(node, f"nothing is run here, so write out the value of {ast.unparse(node)[:60]}")
+    quoted = ast.unparse(node)[:_MAX_QUOTED_CHARACTERS]
+    return _error_at(node, f"nothing is run here, so write out the value of {quoted}")
 
 
-def _fault(node: ast.expr | ast.stmt, cause: str) -> BadNotation:
+def _error_at(node: ast.expr | ast.stmt, cause: str) -> BadNotation:
     return BadNotation(f"Line {node.lineno}: {cause}.")

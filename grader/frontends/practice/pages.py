@@ -1,4 +1,4 @@
-"""The HTML pages: the tracks, and one problem."""
+"""Renders the practice page's HTML from the files in `templates/`."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -22,14 +22,19 @@ _TEMPLATES.filters |= {"prose": prose.to_html, "python": prose.highlighted}
 
 
 def tracks(pack: Pack, solved: Collection[str], edited: Mapping[str, float], home: str) -> str:
-    """`edited` gives the time of each draft."""
+    """Render the home page, which lists the tracks and their problems.
+
+    solved: the slugs of the solved problems.
+    edited: when each draft was last changed, by slug.
+    home: the path of the home page, with which every link begins.
+    """
     problems = _in_order(pack)
     return _TEMPLATES.get_template("tracks.html").render(
         tracks=pack.tracks(),
         problems=problems,
         solved=solved,
         edited=edited,
-        resume=_left_off(problems, solved, edited),
+        resume=_problem_to_resume(problems, solved, edited),
         home=home,
     )
 
@@ -37,6 +42,10 @@ def tracks(pack: Pack, solved: Collection[str], edited: Mapping[str, float], hom
 def problem(
     judge: Judge, problem: Problem, solved: Collection[str], address: Address, place: str
 ) -> str:
+    """Render a problem's page.
+
+    place: the prefix of this folder's keys in the browser's storage, from `address.place_of`.
+    """
     problems = _in_order(judge.pack)
     later = problems[problems.index(problem) + 1 :]
     steps = next(track.problems for track in judge.pack.tracks() if problem in track.problems)
@@ -45,6 +54,7 @@ def problem(
     return _TEMPLATES.get_template("problem.html").render(
         problem=problem,
         steps=steps,
+        # Prev and Next stay within the track. `onward`, shown once solved, may start the next one.
         previous=steps[index - 1] if index else None,
         following=steps[index + 1] if steps[index + 1 :] else None,
         onward=later[0] if later else None,
@@ -60,13 +70,17 @@ def problem(
 
 
 def solutions(problem: Problem) -> str:
+    """Render the Solutions tab's contents: the reference, then the other accepted solutions."""
     files = [problem.reference, *problem.solutions("accepted")]
     named = [(file.path.stem.replace("-", " "), file.text()) for file in files]
     return _TEMPLATES.get_template("solutions.html").render(solutions=named)
 
 
-def fault(heading: str, message: str, home: str | None) -> str:
-    """`home` holds the secret, so it is None for whoever has not shown it."""
+def error(heading: str, message: str, home: str | None) -> str:
+    """Render an error page.
+
+    home: the path of the home page. It holds the secret, so pass None if the request lacked that.
+    """
     return _TEMPLATES.get_template("fault.html").render(heading=heading, message=message, home=home)
 
 
@@ -74,9 +88,12 @@ def _in_order(pack: Pack) -> list[Problem]:
     return [problem for track in pack.tracks() for problem in track.problems]
 
 
-def _left_off(
+def _problem_to_resume(
     problems: Sequence[Problem], solved: Collection[str], edited: Mapping[str, float]
 ) -> Problem | None:
-    """The problem that was edited last or, if that is solved, the next one that is not."""
+    """Return the problem that was edited last or, if that is solved, the next unsolved one.
+
+    The search wraps round to the first problem. If all are solved, the result is None.
+    """
     last = max(range(len(problems)), key=lambda i: edited.get(problems[i].slug, 0), default=0)
     return next((p for p in (*problems[last:], *problems[:last]) if p.slug not in solved), None)
