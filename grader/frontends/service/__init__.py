@@ -1,1 +1,16 @@
-"""The HTTP door, `grade serve`. Its modules need the `service` extra."""
+"""`grade serve`: the HTTP front end, for judge sites. Its modules need the `service` extra.
+
+A request passes through these modules, in order:
+
+- `server.py` and `connections.py` accept its connection, and drop a client that is too slow.
+- `guards.py` checks the token and the size of the body.
+- `app.py` has the routes, and `bodies.py` has the JSON that they take and return.
+- `queue.py` makes it wait for a *job*: a thread that grades one submission at a time.
+
+The *token* is an optional password that the operator sets. A caller who has it may ask for the full
+report, with the hidden cases.
+
+All of this runs in the judge's process. Submissions run in its children.
+
+Start reading at `app.py`.
+"""

@@ -1,4 +1,8 @@
-"""The routes. All are coroutines, so that none waits for a thread behind the grades."""
+"""The routes of the HTTP service.
+
+All are coroutines, so that none has to wait for a thread while submissions are being graded. Their
+docstrings are published in the OpenAPI document.
+"""
 
 import asyncio
 import json
@@ -15,30 +19,43 @@ from grader.formats.fallback import or_bare
 from grader.frontends.fault_log import log_error, log_report
 from grader.frontends.service import openapi
 from grader.frontends.service.bodies import Health, ProblemDetail, ProblemSummary, Submission
-from grader.frontends.service.guards import RETRY_SOON, BoundedBody, FewValues, TokenRequired
+from grader.frontends.service.guards import RETRY_SOON, BoundedBody, BoundedJsonRoute, TokenRequired
 from grader.frontends.service.queue import ClientGone, Queue, QueueFull
 from grader.judge import Judge
 from grader.model.errors import PackError, SandboxUnavailable, UnknownProblem
 from grader.model.report import Report
 
+# These keep the response to a malformed request short, however large the request was.
+_MAX_LISTED_ERRORS = 5
+_MAX_FIELD_CHARACTERS = 100  # of the path to a wrong field, which may quote the caller's own key
+
 
 def create_app(
     judge: Judge, queue: Queue, *, token: str | None = None, time_limit: float | None = None
 ) -> FastAPI:
-    """With a token, every caller of /v1 must show it. Without one, nobody gets a full report."""
+    """Return the service's application.
+
+    token: the bearer token that every caller of /v1 must send. If there is none, anyone may call,
+        but nobody gets a full report.
+    time_limit: the CPU seconds that the judge allows in place of each problem's own limit. It is
+        used here only to describe the problems.
+    """
     app = FastAPI(
         title="tensorgrade",
         summary="Grades a Python file, a notebook or a set of files against a PyTorch problem.",
         version=__version__,
-        docs_url=None,  # both pages load their scripts from another host
+        docs_url=None,  # Both documentation pages would load their scripts from another host.
         redoc_url=None,
         redirect_slashes=False,
         responses=openapi.errors(403),
-        exception_handlers={RequestValidationError: _malformed, UnknownProblem: _unknown},
+        exception_handlers={
+            RequestValidationError: _malformed_request,
+            UnknownProblem: _unknown_problem,
+        },
         generate_unique_id_function=lambda route: route.name,
     )
     unauthorized = openapi.errors(401) if token else None
-    v1 = APIRouter(prefix="/v1", responses=unauthorized, route_class=FewValues)
+    v1 = APIRouter(prefix="/v1", responses=unauthorized, route_class=BoundedJsonRoute)
     summaries = cache(partial(_summaries, judge))
 
     @v1.post("/grade", responses=openapi.REPORT | openapi.errors(400, 404, 408, 413, 415, 422, 503))
@@ -49,7 +66,9 @@ def create_app(
         if submission.problem is not None:
             judge.pack.require(submission.problem)
         try:
-            answer = await queue.run(partial(_report, judge, submission), request.is_disconnected)
+            answer = await queue.run(
+                partial(_grade_to_json, judge, submission), request.is_disconnected
+            )
         except (QueueFull, ClientGone):
             raise HTTPException(503, "The queue is full. Try again soon.", RETRY_SOON) from None
         except SandboxUnavailable as error:
@@ -89,6 +108,7 @@ def create_app(
 
 
 def _summaries(judge: Judge) -> list[ProblemSummary]:
+    """Return a summary of each problem. One whose files are faulty is logged and left out."""
     summaries = []
     for listing in judge.pack.listings:
         try:
@@ -100,8 +120,8 @@ def _summaries(judge: Judge) -> list[ProblemSummary]:
     return summaries
 
 
-def _report(judge: Judge, submission: Submission) -> str:
-    """As ASCII JSON, which can hold a lone surrogate where UTF-8 cannot."""
+def _grade_to_json(judge: Judge, submission: Submission) -> str:
+    """Grade the submission, log any fault of the judge, and return the report as JSON text."""
     report = judge.grade(
         submission.source if submission.source is not None else submission.files or {},
         submission.problem,
@@ -115,19 +135,30 @@ def _report(judge: Judge, submission: Submission) -> str:
 
 @or_bare
 def _as_json(reports: Sequence[Report], *, full: bool) -> str:
+    """Return one report as JSON text. It comes in a list because `or_bare` requires that.
+
+    The text is ASCII, whose escapes can represent a lone surrogate. UTF-8 cannot encode one.
+    """
     shown = reports[0] if full else reports[0].for_learner()
     return json.dumps(shown.to_dict(), allow_nan=False, separators=(",", ":"))
 
 
-async def _malformed(_: Request, error: RequestValidationError) -> Response:
-    """FastAPI's own answer quotes the input, which may be huge or impossible to encode."""
-    if isinstance(error.body, bytes):
+async def _malformed_request(_: Request, error: RequestValidationError) -> Response:
+    """Say what is wrong with a request that does not fit its schema.
+
+    This replaces FastAPI's own response, which quotes the input. That may be huge, or impossible
+    to encode.
+    """
+    if isinstance(error.body, bytes):  # FastAPI leaves a body of any other content type unparsed.
         return _error(415, "Send the body as JSON, with `Content-Type: application/json`.")
-    faults = (f"{'.'.join(map(str, f['loc']))[:100]}: {f['msg']}" for f in error.errors()[:5])
+    faults = []
+    for fault in error.errors()[:_MAX_LISTED_ERRORS]:
+        field = ".".join(map(str, fault["loc"]))
+        faults.append(f"{field[:_MAX_FIELD_CHARACTERS]}: {fault['msg']}")
     return _error(422, "; ".join(faults))
 
 
-async def _unknown(_: Request, error: UnknownProblem) -> Response:
+async def _unknown_problem(_: Request, error: UnknownProblem) -> Response:
     return _error(404, str(error))
 
 

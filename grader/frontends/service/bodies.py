@@ -1,4 +1,8 @@
-"""What the service takes and gives, apart from the report, which has a schema of its own."""
+"""The JSON bodies of the service's requests and responses.
+
+The report is not here, because it has a JSON Schema of its own. The docstring of each model, and
+the description of each field, are published in the OpenAPI document.
+"""
 
 from typing import Literal, Self
 
@@ -9,6 +13,8 @@ from grader.pack.problem import Problem
 
 
 class Submission(BaseModel):
+    """The code to grade, as either `source` or `files`, and how to grade it."""
+
     model_config = ConfigDict(strict=True, extra="forbid")
 
     source: str | None = Field(None, description="Python source, or the text of a notebook file.")
@@ -29,6 +35,8 @@ class Submission(BaseModel):
 
 
 class ProblemSummary(BaseModel):
+    """One entry in the list of problems."""
+
     slug: str
     title: str
     track: str | None
@@ -38,7 +46,7 @@ class ProblemSummary(BaseModel):
 
 
 class ProblemDetail(ProblemSummary):
-    """Made only of a problem's public files."""
+    """All that a learner may see of a problem. It comes only from the problem's public files."""
 
     functions: list[str] = Field(description="What a submission must define.")
     statement: str = Field(
@@ -52,6 +60,7 @@ class ProblemDetail(ProblemSummary):
 
     @classmethod
     def of(cls, problem: Problem, time_limit: float | None) -> Self:
+        """Describe a problem. `time_limit`, in CPU seconds, replaces its own limit if given."""
         return cls(
             **{name: getattr(problem, name) for name in ProblemSummary.model_fields},
             functions=list(problem.functions),
@@ -65,10 +74,14 @@ class ProblemDetail(ProblemSummary):
 
 
 class Health(BaseModel):
+    """How busy the service is."""
+
     status: Literal["ok"]
     running: int = Field(description="Submissions being graded.")
     waiting: int = Field(description="Submissions in the queue.")
 
 
 class Error(BaseModel):
+    """Why a request failed."""
+
     detail: str

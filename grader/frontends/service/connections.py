@@ -1,7 +1,10 @@
-"""Bounds on connections, which uvicorn lacks: how many, and how long each may keep us waiting.
+"""Limits the number of connections, and how long each may keep the service waiting.
 
-A connection either has a whole request in hand, and is then never dropped, or waits on its client:
-for headers, for a body, or for an answer to be read.
+uvicorn has no such limits. A connection is always in one of two states:
+
+- It is *waiting* for its client to send headers, to send a body or to read a response. It is
+  dropped if that takes too long, or to make way for a new connection when the service is full.
+- Its whole request has been *received*, and the service is working on it. It is never dropped.
 """
 
 import asyncio
@@ -17,41 +20,63 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from grader.model.errors import GraderError
 
-CLIENT_SECONDS = 10.0  # to send headers, or to read an answer
-SPARE_CONNECTIONS = 512  # beyond one for each place in the queue
-_GRACE_SECONDS = 1  # or, with no room, newcomers would drop each other before any was heard
-_OWN_FILES = 80  # with the sockets of idle children
-_FILES_PER_JOB = 20  # the sockets of its child, and of those that run wrong solutions
+# How long a client may take to send its headers, or to read a response. Less would drop clients on
+# slow networks. More would let stalled clients hold connections, and delay a shutdown, for longer.
+CLIENT_SECONDS = 10.0
+# Connections allowed beyond one for each running or queued submission. They serve uploads, other
+# routes and refusals. Each costs a file descriptor, but with too few, slow clients delay the rest.
+SPARE_CONNECTIONS = 512
+# When the service is full, a connection must have waited this long before a new one may replace it.
+# With less, new connections could drop each other before any had sent its request. With more, they
+# would wait longer behind stalled ones.
+_GRACE_SECONDS = 1
+# The pause before trying again to accept a connection. Less wastes CPU time, and more adds delay.
+_RETRY_SECONDS = 0.05
+
+# File descriptors that are reserved for grading. With too few, clients could use them all up and
+# make grades fail. With too many, a low `ulimit -n` leaves needlessly few for connections.
+_BASE_FILES = 80  # for the process itself, including the sockets of idle children
+_FILES_PER_JOB = 20  # for the sockets of a job's child, and of those that run wrong solutions
 
 
 def most_connections(jobs: int, queue: int) -> int:
-    """As many as leave the judge its descriptors. Raises the soft limit on those if need be."""
+    """Return how many connections may be open while leaving enough file descriptors for grading.
+
+    This also increases the process's soft limit on open files, if it has to. It raises
+    `GraderError` if the hard limit is too low.
+
+    jobs: how many submissions are graded at once.
+    queue: how many more may wait.
+    """
     wanted = jobs + queue + SPARE_CONNECTIONS
     if sys.platform == "win32":
         return wanted
     import resource
 
-    kept = _OWN_FILES + _FILES_PER_JOB * jobs
+    reserved = _BASE_FILES + _FILES_PER_JOB * jobs
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    files = kept + wanted if hard == resource.RLIM_INFINITY else min(kept + wanted, hard)
-    if files <= kept + jobs:
+    files = reserved + wanted if hard == resource.RLIM_INFINITY else min(reserved + wanted, hard)
+    if files <= reserved + jobs:
         raise GraderError(
             f"A limit of {hard} open files is too low for {jobs} jobs. "
-            f"Raise `ulimit -n` to {kept + wanted}, or lower --jobs."
+            f"Raise `ulimit -n` to {reserved + wanted}, or lower --jobs."
         )
     if soft != resource.RLIM_INFINITY and soft < files:
         resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
-    return files - kept
+    return files - reserved
 
 
 class Connection(H11Protocol):
-    waiting_since: float | None = None  # None while a request is in hand
+    """One HTTP connection, with a timer that drops it if its client is too slow."""
+
+    # When it began to wait for its client, by `time.monotonic`. None while the service is working.
+    waiting_since: float | None = None
     _timer: asyncio.TimerHandle | None = None
     _stopping = False
 
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
-        self.app_state = {"connection": self}  # each request's scope gets a copy
+        self.app_state = {"connection": self}  # uvicorn copies this to each `scope["state"]`.
         self.expect_client()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -59,23 +84,29 @@ class Connection(H11Protocol):
         super().connection_lost(exc)
 
     def shutdown(self) -> None:
+        """Begin to shut down. An unfinished upload gets only `CLIENT_SECONDS` more to arrive."""
         self._stopping = True
         if self.waiting_since is not None and self._timer is None:
             self.expect_client()
         super().shutdown()
 
     def expect_client(self) -> None:
+        """Start waiting for the client, and drop the connection after `CLIENT_SECONDS`."""
         self._cancel_timer()
         self.waiting_since = time.monotonic()
-        if self in self.connections:
+        if self in self.connections:  # A connection that is already lost needs no timer.
             self._timer = self.loop.call_later(CLIENT_SECONDS, self.drop)
 
     def expect_body(self) -> None:
-        """`BoundedBody` gives it longer, and answers when that is up."""
+        """Stop the timer because the headers have arrived, unless the server is shutting down.
+
+        The body has a longer deadline, which `BoundedBody` enforces with a 408 response.
+        """
         if not self._stopping:
             self._cancel_timer()
 
-    def take_in_hand(self) -> None:
+    def request_received(self) -> None:
+        """Stop waiting for the client, so that the connection cannot be dropped."""
         self._cancel_timer()
         self.waiting_since = None
 
@@ -88,8 +119,11 @@ class Connection(H11Protocol):
             self._timer = None
 
 
-class Watched:
-    """Middleware that tells a request's connection whose turn it is."""
+class TrackRequestPhase:
+    """ASGI middleware that tells a request's `Connection` when to wait for its client.
+
+    It does so when the headers have arrived, when the body has, and when the response begins.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -97,19 +131,19 @@ class Watched:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection: Connection = scope["state"]["connection"]
 
-        async def receiving() -> Message:
+        async def tracked_receive() -> Message:
             message = await receive()
             if message["type"] == "http.request" and not message.get("more_body"):
-                connection.take_in_hand()
+                connection.request_received()
             return message
 
-        async def sending(message: Message) -> None:
+        async def tracked_send(message: Message) -> None:
             if message["type"] == "http.response.start":
                 connection.expect_client()
             await send(message)
 
         connection.expect_body()
-        await self.app(scope, receiving, sending)
+        await self.app(scope, tracked_receive, tracked_send)
 
 
 async def accept(
@@ -118,24 +152,32 @@ async def accept(
     connections: Collection[Connection],
     most: int,
 ) -> None:
-    """One at a time. asyncio's own server takes all that wait, and so the last descriptor."""
+    """Accept connections one at a time until cancelled, with at most `most` being served.
+
+    This replaces asyncio's own server, which accepts every client that is waiting and so can use up
+    the file descriptors.
+
+    connections: the open connections. uvicorn keeps this collection up to date.
+    """
     loop = asyncio.get_running_loop()
     listener.setblocking(False)
     while True:
         try:
             client, _ = await loop.sock_accept(listener)
-        except OSError:  # the client has gone, or the host is short of something
-            await asyncio.sleep(0.05)
+        except OSError:  # The client has gone, or the host is short of memory or descriptors.
+            await asyncio.sleep(_RETRY_SECONDS)
             continue
         with client, suppress(OSError):
             while len(connections) >= most:
-                await asyncio.sleep(0 if _drop_slowest(connections) else 0.05)
+                # A dropped connection leaves the collection only once the event loop has run.
+                await asyncio.sleep(0 if _drop_slowest(connections) else _RETRY_SECONDS)
             await loop.connect_accepted_socket(
                 new_connection, socket.socket(fileno=client.detach())
             )
 
 
 def _drop_slowest(connections: Collection[Connection]) -> bool:
+    """Drop the connection that has waited longest, if its grace is over. Say whether one was."""
     now = time.monotonic()
     waits = {each: now - each.waiting_since for each in connections if each.waiting_since}
     slowest = max(waits, key=waits.__getitem__, default=None)

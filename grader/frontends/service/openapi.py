@@ -33,6 +33,7 @@ REPORT: Responses = {
 
 
 def errors(*statuses: int) -> Responses:
+    """Return descriptions of these error statuses, for the `responses` argument of a route."""
     described: Responses = {s: {"model": Error, "description": _MEANINGS[s]} for s in statuses}
     if 503 in described:
         described[503]["headers"] = {"Retry-After": _RETRY_AFTER}
@@ -40,7 +41,7 @@ def errors(*statuses: int) -> Responses:
 
 
 def complete(document: dict[str, Any], *, has_token: bool) -> None:
-    """Add the report's own JSON Schema, and the token if the service has one."""
+    """Add to the OpenAPI document the report's JSON Schema and, if there is one, the token."""
     text = (files("grader.model.schemas") / "report.json").read_text(encoding="utf-8")
     report = json.loads(text.replace("#/$defs/", _SCHEMAS))
     del report["$schema"]

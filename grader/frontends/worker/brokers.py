@@ -1,4 +1,4 @@
-"""A Celery application on Redis, and the check at start that it can work there."""
+"""Connects Celery to Redis, and checks at start-up that the worker can use that Redis."""
 
 import logging
 import ssl
@@ -13,51 +13,68 @@ from celery import Celery
 from grader.formats.escaping import one_line
 from grader.model.errors import GraderError
 
-# Celery's own default for a broker checks nothing, and its backend has none.
-_CHECKED = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
-# kombu takes any other word to mean that nothing is checked.
+# By default, Celery does not verify a broker's certificate. For a backend, it has no default.
+_VERIFIED_TLS = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+# The valid values of `ssl_cert_reqs`. kombu, Celery's messaging library, takes any other word to
+# mean "verify nothing", so a typing mistake must be refused here.
 _CERT_REQS = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE")
 _TLS_FILES = ("ssl_ca_certs", "ssl_certfile", "ssl_keyfile")
 _TLS_ADVICE = (
     "The URL's host must be a name on the certificate. For a private authority, add "
     "?ssl_ca_certs=FILE to the URL; for a client certificate, ssl_certfile and ssl_keyfile."
 )
-_SECONDS = 5  # for one answer
+# How long the start-up check waits for a connection or a reply. With less, a slow Redis would seem
+# to be down. With more, the operator would wait longer to hear that it does not answer.
+_TIMEOUT_SECONDS = 5
+_RETRY_SECONDS = 1  # between attempts to reach a Redis that is down
 
 _log = logging.getLogger(__name__)
 
 
 def application(name: str, broker: str, backend: str) -> Celery:
+    """Return a Celery application for these URLs. It verifies the certificate of a TLS Redis."""
     app = Celery(name, broker=broker, backend=backend, set_as_current=False)
     if broker.startswith("rediss://"):
-        app.conf.broker_use_ssl = _CHECKED
+        app.conf.broker_use_ssl = _VERIFIED_TLS
     if backend.startswith("rediss://"):
-        app.conf.redis_backend_use_ssl = _CHECKED
+        app.conf.redis_backend_use_ssl = _VERIFIED_TLS
     return app
 
 
 def wait_until_usable(name: str, broker: str, backend: str) -> None:
-    """Waits for a Redis that is down. Raises `GraderError` for one that waiting will not mend."""
+    """Return once the broker and the result backend both work, waiting for a Redis that is down.
+
+    Raises `GraderError` if waiting cannot help, as with a wrong password or too old a Redis.
+    """
     with application(name, broker, backend) as app:
-        app.conf.update(redis_socket_timeout=_SECONDS, redis_socket_connect_timeout=_SECONDS)
+        app.conf.update(
+            redis_socket_timeout=_TIMEOUT_SECONDS, redis_socket_connect_timeout=_TIMEOUT_SECONDS
+        )
         _wait_for("broker", broker, lambda: _try_broker(app))
         _wait_for("result backend", backend, lambda: app.backend.client.ping())
 
 
 def _try_broker(app: Celery) -> None:
-    options = {"socket_timeout": _SECONDS, "socket_connect_timeout": _SECONDS}
+    """Connect to the broker, and raise an error unless it supports what the worker needs."""
+    options = {"socket_timeout": _TIMEOUT_SECONDS, "socket_connect_timeout": _TIMEOUT_SECONDS}
     with app.connection_for_read(transport_options=options) as connection:
         connection.ensure_connection(
             max_retries=len(connection.alt), interval_start=0, reraise_as_library_errors=False
         )
-        # How kombu finds a dead worker's tasks. A version number says less of a Redis look-alike.
+        # kombu finds a dead worker's tasks with this command, which needs Redis 6.2. Trying it is
+        # more reliable than reading the version, since the server may be a clone of Redis.
         connection.default_channel.client.zrange(f"{app.main}.unacked_index", 0, 0, byscore=True)
 
 
 def _wait_for(role: str, url: str, attempt: Callable[[], object]) -> None:
+    """Call `attempt` until it succeeds, or raise `GraderError` if its error is permanent.
+
+    role: what messages call this server.
+    url: the server's URL. Nothing is checked unless it is a Redis URL.
+    """
     if not url.startswith(("redis://", "rediss://", "redis+socket://")):
         return
-    said = None
+    last_logged = None
     while True:
         try:
             _check_tls_options(url)
@@ -67,13 +84,14 @@ def _wait_for(role: str, url: str, attempt: Callable[[], object]) -> None:
             cause = one_line(str(error)).rstrip(".")
             if advice := _advice(error):
                 raise GraderError(f"Cannot use the {role}: {cause}. {advice}") from None
-        if cause != said:
+        if cause != last_logged:
             _log.warning("Waiting for the %s: %s.", role, cause)
-            said = cause
-        time.sleep(1)
+            last_logged = cause
+        time.sleep(_RETRY_SECONDS)
 
 
 def _check_tls_options(url: str) -> None:
+    """Raise `ValueError` if the URL has an invalid `ssl_cert_reqs` or an unreadable TLS file."""
     for key, value in parse_qsl(url.partition("?")[2]):
         if key == "ssl_cert_reqs" and value not in _CERT_REQS:
             raise ValueError(f"{key} must be required, optional or none")
@@ -85,7 +103,7 @@ def _check_tls_options(url: str) -> None:
 
 
 def _advice(error: BaseException) -> str | None:
-    """None if the fault may pass."""
+    """Return how the operator can fix a permanent error, or None if the error may be temporary."""
     if isinstance(error, redis.AuthenticationError | redis.exceptions.NoPermissionError):
         return "Check the URL's user and password, and what Redis lets that user do."
     if isinstance(error, redis.ResponseError):
