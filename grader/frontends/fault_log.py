@@ -1,4 +1,7 @@
-"""What the service and the workers tell their operator, and the learner's view leaves out."""
+"""Logs faults of the judge or the pack, for the operator of `grade serve` or `grade worker`.
+
+The learner's view of a report leaves out their details, so the operator must find them here.
+"""
 
 import logging
 
@@ -10,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 
 def log_report(report: Report) -> None:
-    """A judge error, or a fault that cost the report only its explanation."""
+    """Log the report's judge error, or a fault that cost it only its explanation, if it has one."""
     if report.verdict is Verdict.JE:
         _write(f"Judge error: {report.message}\n{report.detail}")
     elif report.detail:
@@ -18,8 +21,10 @@ def log_report(report: Report) -> None:
 
 
 def log_error(consequence: str, error: GraderError) -> None:
+    """Log an error with its details, after its `consequence`, such as "Nothing was graded"."""
     _write(f"{consequence}: {error.in_full()}")
 
 
 def _write(text: str) -> None:
+    """Log the text with its control characters escaped, since it may quote a submission."""
     _log.error("%s", inert(text.rstrip()))

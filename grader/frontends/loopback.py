@@ -1,7 +1,8 @@
 """Keeps other sites' pages away from a server that listens on loopback.
 
-Any page in the user's browser can send requests to 127.0.0.1. Its `Origin` gives it away, and so
-does its `Host` if it has pointed a name of its own at that address (DNS rebinding).
+Any page in the user's browser can send requests to 127.0.0.1. Such a request is recognised by its
+`Origin` header. If the site has pointed a name of its own at that address (DNS rebinding), it is
+recognised by its `Host` header.
 """
 
 import ipaddress
@@ -9,18 +10,20 @@ import re
 from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
+# ASGI's types. They are not imported from Starlette, which is an optional dependency.
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Message, Receive, Send], Awaitable[None]]
 
+# Matches `host` or `host:port`. The groups are an IPv6 address, any other host, and the port.
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f.]*:[0-9a-f:.]+)\]|([a-z0-9.-]+))(?::([0-9]{1,5}))?")
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}
 _REFUSAL = b'{"detail":"Only this machine may use this server: the Host or Origin is foreign."}'
 
 
 def is_loopback(host: str) -> bool:
-    """Whether a name or an address can only mean this machine. No name is looked up."""
+    """Say whether a name or an address can only mean this machine. No name is looked up."""
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
@@ -48,21 +51,29 @@ class LoopbackOnly:
 
 
 def _is_local(scope: Message) -> bool:
+    """Say whether the request has one `Host`, a loopback one, and no `Origin` other than that."""
     hosts = _header(scope, b"host")
-    place = _place(scope.get("scheme", "http"), hosts[0]) if len(hosts) == 1 else None
-    if place is None or not is_loopback(place[0]):
+    if len(hosts) != 1:
+        return False
+    target = _host_and_port(scope.get("scheme", "http"), hosts[0])
+    if target is None:
+        return False
+    host, _port = target
+    if not is_loopback(host):
         return False
     origins = (origin.partition("://") for origin in _header(scope, b"origin"))
-    return all(_place(scheme, authority) == place for scheme, _, authority in origins)
+    return all(_host_and_port(scheme, authority) == target for scheme, _, authority in origins)
 
 
 def _header(scope: Message, name: bytes) -> list[str]:
+    """Return every value of the named header, in lower case."""
     return [value.decode("latin-1").lower() for key, value in scope["headers"] if key == name]
 
 
-def _place(scheme: str, authority: str) -> tuple[str, int] | None:
-    """The host and the port, unless there is anything else in the text."""
+def _host_and_port(scheme: str, authority: str) -> tuple[str, int] | None:
+    """Parse `host[:port]`. Return None if the text is anything else or the scheme is unknown."""
     match = _AUTHORITY.fullmatch(authority)
     if not match or scheme not in _DEFAULT_PORTS:
         return None
-    return match[1] or match[2], int(match[3] or _DEFAULT_PORTS[scheme])
+    ipv6_address, name, port = match.groups()
+    return ipv6_address or name, int(port or _DEFAULT_PORTS[scheme])
