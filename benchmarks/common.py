@@ -1,11 +1,13 @@
 """What the benchmarks share. Each compares things that it times in turns, within one run."""
 
+import os
+import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -52,6 +54,21 @@ def run_with_memory(*command: str | Path, output: IO[bytes] | None = None) -> tu
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.05)
     return time.perf_counter() - start, peak / 2**20
+
+
+@contextmanager
+def serving(*options: str, token: str = "") -> Iterator[int]:
+    """Run `grade serve` with these options, and give its port."""
+    env = os.environ | ({"TENSORGRADE_TOKEN": token} if token else {})
+    command = [GRADE, "serve", "--port=0", *options]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as service:
+        try:
+            assert service.stdout
+            if not (port := re.search(r"127\.0\.0\.1:(\d+)", service.stdout.readline())):
+                sys.exit("The service did not start.")
+            yield int(port[1])
+        finally:
+            service.terminate()
 
 
 def import_torch() -> float:

@@ -1,12 +1,9 @@
 """Many clients at once on `grade serve`. Each answer must be the right one for its own request."""
 
 import json
-import os
 import random
-import re
 import secrets
 import statistics
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -18,7 +15,7 @@ from typing import Literal, NamedTuple
 
 import click
 
-from benchmarks.common import GRADE, RIGHT, WRONG, wrong_texts
+from benchmarks.common import RIGHT, WRONG, serving, wrong_texts
 
 TIME_LIMIT = 1  # CPU seconds, all of which each loop uses
 
@@ -86,23 +83,13 @@ def main(count: int, clients: int) -> None:
     random.Random(0).shuffle(hundred)
     requests = [(number, hundred[number % len(hundred)]) for number in range(count)]
     token = secrets.token_hex()
-    command = [GRADE, "serve", "--port=0", f"--time-limit={TIME_LIMIT}", f"--queue={clients}"]
-    env = os.environ | {"TENSORGRADE_TOKEN": token}
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as service:
-        try:
-            assert service.stdout
-            banner = service.stdout.readline()
-            if not (port := re.search(r"127\.0\.0\.1:(\d+)", banner)):
-                sys.exit("The service did not start.")
-            print(banner, end="", flush=True)
-            start = time.perf_counter()
-            with ThreadPoolExecutor(clients) as threads:
-                shares = [requests[first::clients] for first in range(clients)]
-                answers = threads.map(partial(client, int(port[1]), token), shares)
-                outcomes = [outcome for share in answers for outcome in share]
-            elapsed = time.perf_counter() - start
-        finally:
-            service.terminate()
+    with serving(f"--time-limit={TIME_LIMIT}", f"--queue={clients}", token=token) as port:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(clients) as threads:
+            shares = [requests[first::clients] for first in range(clients)]
+            answers = threads.map(partial(client, port, token), shares)
+            outcomes = [outcome for share in answers for outcome in share]
+        elapsed = time.perf_counter() - start
 
     faults = [outcome for outcome in outcomes if outcome.state != "right"]
     for fault in faults[:10]:

@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from grader.runner.child.main import BaseChild
     from grader.runner.sandbox.confinement import Confinement
 
-_FORKS_WHEN_BUSY = 64  # from then on, a tenth of a second is well spent on making forks cheaper
-
 
 def main(control_fd: str) -> NoReturn:
     control = socket.socket(fileno=int(control_fd))
@@ -91,7 +89,6 @@ class _Server:
         self._template = template
         self._statuses: dict[int, int] = {}  # the status socket of each living child, by pid
         self._poll = select.poll()
-        self._forks = 0
 
     def serve(self) -> None:
         """Return once the judge has hung up, and every child has gone."""
@@ -135,9 +132,6 @@ class _Server:
         self._poll.register(status, select.POLLIN)
         for fd in passed:
             os.close(fd)
-        self._forks += 1
-        if self._forks == _FORKS_WHEN_BUSY:
-            kernel.use_huge_pages()
         return True
 
     def _fork(self, role: Callable[..., None], fds: list[int]) -> int:

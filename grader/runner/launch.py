@@ -18,9 +18,8 @@ _ENVIRONMENT = {
     # Arenas and stacks of honest threads would otherwise use up the address space.
     "MALLOC_ARENA_MAX": "1",
     "OMP_STACKSIZE": "2M",
-    # Huge pages make the import and a fork cheaper. With fixed thresholds, what a tensor costs does
-    # not depend on what was freed before it.
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=4194304"
+    # With fixed thresholds, what a tensor costs does not depend on what was freed before it.
+    "GLIBC_TUNABLES": "glibc.malloc.mmap_threshold=4194304"
     ":glibc.malloc.trim_threshold=8388608"
     # Cached scraps beside a freed tensor keep its space from being used again, so a loop over
     # blocks would take as much memory as all of them at once.

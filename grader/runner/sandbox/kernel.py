@@ -21,7 +21,6 @@ READ_ONLY, NO_DEVICES = 1, 4  # These are attributes of a mount.
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_SYS_PTRACE = 19
 _BPF_INSTRUCTION_BYTES = 8
-_MADV_COLLAPSE = 25
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
@@ -67,15 +66,6 @@ def may_inspect_any_process() -> bool:
     capabilities = (ctypes.c_uint32 * 6)()
     _checked(_libc.capget(_CAPABILITY_HEADER, capabilities))
     return bool(capabilities[0] >> _CAP_SYS_PTRACE & 1)
-
-
-def use_huge_pages() -> None:
-    """Leave fewer pages for each fork to map and each exit to unmap, if the kernel is willing."""
-    with suppress(OSError), open("/proc/self/maps", "rb") as maps:
-        for span, mode, _, _, _, *name in map(bytes.split, maps.readlines()):
-            if mode == b"rw-p" and name in ([], [b"[heap]"]):
-                start, end = (int(address, 16) for address in span.split(b"-"))
-                _libc.madvise(ctypes.c_size_t(start), ctypes.c_size_t(end - start), _MADV_COLLAPSE)
 
 
 def empty_bounding_set() -> None:
