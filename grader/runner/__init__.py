@@ -1,4 +1,4 @@
-"""Runs code that the judge does not trust, and brings back plain data.
+"""Runs code that the judge does not trust in a separate process, and brings back plain data.
 
     judge ---- control ----> fork server        imports torch once; forks, kills and reaps
       |  <---- status -------'   |              one socket per child: its exit code.
@@ -6,14 +6,20 @@
       |  <---- channel ----->  child            requests and replies, as `wire` frames
       |  <---- output -------'                  its stdout and stderr
 
-The judge makes a child's three sockets and hands the far ends over, so no source, input or answer
-passes through the fork server. A child confines itself, says that it is ready, and then serves
-requests: `survey` says whether a file defines an answer, `read` parses one, `load` runs its top
-level, and `run` calls it once per case, with the arguments that `inputs` carries.
-Before each reply it writes `wire.END_OF_STEP` to its output, which tells the judge whose text is
-whose. Where there is no safe fork, `spawn` gives a fresh interpreter the same three sockets.
+A *child* is the process that runs a submission or the pack's code. The judge makes its three
+sockets and hands the far ends over, so no source, input or answer passes through the fork server.
+Where there is no safe fork, `spawn` gives a fresh interpreter the same three sockets.
 
-In the judge:        interface, pool, session, link, and what those use
-In the fork server:  server, warmup, sandbox/
-In the child:        child/
+A child confines itself, says that it is ready, and then serves requests. The runner defines only
+`run`, which calls the answer once per case. The requests about files (`survey`, `parse` and `load`)
+are sent by `grader/loader/requests.py`, and handled in `grader/child.py`.
+
+A *step* is the work that leads to one reply, such as one case. Before each reply the child writes
+`wire.END_OF_STEP` to its output, so the judge can tell which step printed what.
+
+In the judge:        interface, pool, session, connection, and what those use
+In the fork server:  fork_server, child/warmup, and sandbox/, which builds the rules
+In a child:          child/, and sandbox/, which applies the rules
+
+Start with `interface.py`, then read `session.py` and `child/main.py`.
 """

@@ -1,27 +1,28 @@
-"""Lets one thread call off the grade that another is waiting for."""
+"""Lets one thread cancel the grade that another is waiting for."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_CALLED_OFF: ContextVar[threading.Event | None] = ContextVar("called_off", default=None)
+_CANCEL_EVENT: ContextVar[threading.Event | None] = ContextVar("cancel_event", default=None)
 
 
 class Cancelled(BaseException):
-    """Like Ctrl-C, it is no fault of anyone's, so nothing may turn it into a verdict."""
+    """The grade was cancelled. This is no `Exception`, so that nothing turns it into a verdict."""
 
 
 @contextmanager
-def cancelled_when(called_off: threading.Event) -> Iterator[None]:
-    """Within this, a wait for a child raises `Cancelled` once the event is set."""
-    token = _CALLED_OFF.set(called_off)
+def cancelled_when(event: threading.Event) -> Iterator[None]:
+    """Within this block, make any wait for a child raise `Cancelled` once the event is set."""
+    token = _CANCEL_EVENT.set(event)
     try:
         yield
     finally:
-        _CALLED_OFF.reset(token)
+        _CANCEL_EVENT.reset(token)
 
 
 def check() -> None:
-    if (called_off := _CALLED_OFF.get()) and called_off.is_set():
+    """Raise `Cancelled` if the event of the enclosing `cancelled_when` is set."""
+    if (event := _CANCEL_EVENT.get()) and event.is_set():
         raise Cancelled

@@ -1,4 +1,4 @@
-"""The judge's end of one child: moves bytes, and holds the child to its limits while it waits."""
+"""The judge's end of one child: sends and receives, and enforces the limits while it waits."""
 
 import math
 import os
@@ -30,34 +30,48 @@ from grader.runner.wire import (
     unpack,
 )
 
-START_SECONDS = 300  # for torch to load from a cold disk on a busy host
-WALL_PER_CPU = 3
-MOST_THREADS = 512
-LOADING_SECONDS = 45  # for going through a notebook, on top of the problem's own time
+START_SECONDS = 300  # long enough for torch to load from a cold disk on a busy host
+WALL_PER_CPU = 3  # The wall-time limit, which stops sleeping code, is this times the CPU limit.
+MAX_THREADS = 512  # enough for a thread pool, but too few to use up the host's process ids
+LOADING_SECONDS = 45  # for running a notebook's statements, on top of the problem's own time
 
+# The time between checks of the limits. A longer one lets a child overshoot them further, and a
+# shorter one costs the judge more CPU time.
 _TICK_SECONDS = 0.02
-# To be woken for each reply costs both sides more than a small case does. So while more than a few
-# are due, the judge sleeps for about as long as they must take.
-_FEW = 4
+# Waking the judge for each reply costs both sides more than a small case does. So while more than a
+# few replies are due, the judge sleeps for about as long as that many quick cases take.
+_FEW_REPLIES = 4
 _QUICK_CASE_SECONDS = 5e-5
-_CHUNK_BYTES = 1 << 18
-_NEAR_THE_MEMORY_LIMIT = 0.85  # a crash this close to it is a failed allocation
+_CHUNK_BYTES = 1 << 18  # the most output to read at once, and the limit on a child's first reply
+# A child that dies after using this share of its memory limit is taken to have failed to allocate.
+# A lower share would report other crashes as MLE, and a higher one would report more MLE as RTE.
+_NEAR_THE_MEMORY_LIMIT = 0.85
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 def longest_grade(cpu_seconds: float) -> float:
-    """On the clock of an idle host: the longest loading, and then the cases."""
+    """Return the most seconds that loading a file and running its cases take on an idle host."""
     return LOADING_SECONDS + 2 * WALL_PER_CPU * cpu_seconds
 
 
 class Timer(Protocol):
-    """Takes the place of the time limit while a file runs statement by statement."""
+    """Replaces the problem's time limit while a file's top level runs.
+
+    `notice` gets each frame that says which statement the child is at. `check` is called at each
+    check of the limits, and raises to stop the child.
+    """
 
     def notice(self, header: dict[str, Any]) -> None: ...
     def check(self, used: Usage) -> None: ...
 
 
 class ChildConnection:
+    """The sockets, the folder and the measurements of one child.
+
+    sockets: the judge's ends of its status, channel and output sockets.
+    stop: kills the child, where closing its status socket is not enough.
+    """
+
     def __init__(
         self,
         sockets: Sequence[socket.socket],
@@ -74,7 +88,7 @@ class ChildConnection:
         self._unsent = memoryview(b"")
         self._exit_code: int | None = None
         self._meter: Meter | None = None
-        self._waited = 0.0
+        self._waited = 0.0  # seconds spent waiting since the meter's last reading
         self._next_check = 0.0
         self.folder = folder
         self.is_confined = False
@@ -87,6 +101,7 @@ class ChildConnection:
         self.steps = 0  # replies asked for so far
 
     def close(self) -> None:
+        """Kill the child, and remove its folder."""
         self._stop()
         for connection in (self._status, self._channel, self._output):
             connection.close()
@@ -98,6 +113,7 @@ class ChildConnection:
         return self._meter.used if self._meter else Usage()
 
     def wait_until_ready(self) -> None:
+        """Wait for the child to confine itself and say that it is ready, then start the meter."""
         try:
             (ready,) = self.exchange(b"", [_CHUNK_BYTES])
         except Stopped as stop:
@@ -119,13 +135,16 @@ class ChildConnection:
         self._next_check = time.monotonic() + _TICK_SECONDS
 
     def interrupt(self, number: int) -> None:
+        """Send the child this signal, unless it has already ended."""
         if self._exit_code is None:
-            with suppress(OSError):  # it is killed if it does not heed this
+            with suppress(OSError):  # A child that does not react is killed later anyway.
                 os.kill(self.pid, number)
 
     def cap_cpu_time(self, cpu_seconds: float) -> None:
-        """For a judge that is suspended, and cannot stop a loop. A child may not set this limit
-        itself, or it could have itself killed as if from outside."""
+        """Have the kernel limit the child's CPU time, in case the judge is suspended.
+
+        A child may not set this limit itself, or it could have itself killed as if by the host.
+        """
         if sys.platform == "linux":
             import resource
 
@@ -134,19 +153,19 @@ class ChildConnection:
                 resource.prlimit(self.pid, resource.RLIMIT_CPU, (most, most))
 
     def exchange(self, request: bytes, reply_limits: Sequence[int]) -> Iterator[Frame]:
-        """Send a request, and give one reply for each room, of at most that many bytes.
+        """Send a request, and yield one reply for each limit, of at most that many bytes.
 
-        When the last reply is given, the child's output has been drained.
+        By the time that the last reply is yielded, all of the child's output has been read. Raises
+        `Stopped` if the child dies or breaks a limit, and `BadFrame` if it breaks the protocol.
         """
         self.steps += len(reply_limits)
         self._unsent = memoryview(request)
         self._send()
-        for number, room in enumerate(reply_limits, start=1):
-            if (left := len(reply_limits) - number) > _FEW and not (
-                self._frames.unread or self._unsent
-            ):
+        for number, max_bytes in enumerate(reply_limits, start=1):
+            left = len(reply_limits) - number
+            if left > _FEW_REPLIES and not (self._frames.unread or self._unsent):
                 time.sleep(min(left * _QUICK_CASE_SECONDS, _TICK_SECONDS))
-            frame = self._next_frame(room)
+            frame = self._next_frame(max_bytes)
             if frame == NEEDS_PRELOAD and not self.is_preloaded:
                 raise NeedsPreload
             if frame == OUT_OF_MEMORY:
@@ -154,15 +173,16 @@ class ChildConnection:
                 raise self._out_of_memory()
             if number == len(reply_limits):
                 while self.printed.ended < self.steps:
-                    if self._frames.unread:
+                    if self._frames.unread:  # The child has sent more than was asked for.
                         raise BadFrame
                     self._wait()
                 self._check_limits()
             yield frame
 
-    def _next_frame(self, room: int) -> Frame:
+    def _next_frame(self, max_bytes: int) -> Frame:
+        """Wait for the next reply, and handle any frame that the child sends unasked."""
         while True:
-            if (frame := self._frames.take(room)) is None:
+            if (frame := self._frames.take(max_bytes)) is None:
                 self._wait()
             elif self.timer and is_notice(frame):
                 self.timer.notice(unpack(frame)[0])
@@ -172,31 +192,35 @@ class ChildConnection:
                 return frame
 
     def _send(self) -> None:
+        """Send as much of the request as the channel takes without blocking."""
         try:
             self._unsent = self._unsent[self._channel.send(self._unsent) :]
         except BlockingIOError:
             pass
-        except OSError:  # it has closed its end, and its status will say why
+        except OSError:  # The child has closed its end, and its exit code will say why.
             self._unsent = memoryview(b"")
         events = selectors.EVENT_READ | (selectors.EVENT_WRITE if self._unsent else 0)
         with suppress(KeyError):
             self._selector.modify(self._channel, events)
 
     def _wait(self) -> None:
+        """Serve the sockets for up to one tick. Raises once a dead child has no more to read."""
         cancellation.check()
         exit_code = self._exit_code
         unread = self._frames.unread
         start = time.monotonic()
         ready = self._selector.select(_TICK_SECONDS if exit_code is None else 0)
         now = time.monotonic()
-        self._waited += min(now - start, 1.0)  # any longer, and the judge itself was suspended
+        # A wait of over a second means that the judge was suspended, which is not the child's
+        # fault.
+        self._waited += min(now - start, 1.0)
         for key, events in ready:
             if events & selectors.EVENT_WRITE:
                 self._send()
             if events & selectors.EVENT_READ:
                 self._receive(key.fileobj)  # type: ignore[arg-type]
         if exit_code is not None and self._frames.unread == unread:
-            raise self._death(exit_code)
+            raise self._error_for_exit(exit_code)
         if now >= self._next_check:
             self._check_limits(is_waiting=True)
             self._next_check = time.monotonic() + _TICK_SECONDS
@@ -210,7 +234,7 @@ class ChildConnection:
                 return
         except BlockingIOError:
             return
-        except OSError:  # as good as closed
+        except OSError:  # Treat the socket as closed.
             pass
         if not data or connection is self._status:
             self._selector.unregister(connection)
@@ -222,25 +246,30 @@ class ChildConnection:
             self._exit_code = int(data)
 
     def _check_limits(self, *, is_waiting: bool = False) -> None:
+        """Measure the child, and raise `Stopped` if it is over any limit.
+
+        is_waiting: whether the time waited may count as idle. A child that has replied is asleep
+            too, but only because it awaits the next request.
+        """
         if self._meter is None:
             if self._waited > START_SECONDS:
                 raise RunnerLost(f"A child did not start within {START_SECONDS} s.")
             return
-        used = self._meter.update(self._waited * is_waiting)
+        used = self._meter.update(self._waited if is_waiting else 0.0)
         self._waited = 0.0
         if used.memory > self.limits.memory_bytes:
             raise self._out_of_memory()
         if self._has_written_too_much():
             raise OutOfSpace
-        if used.threads > MOST_THREADS:
-            raise Stopped(Verdict.RTE, f"The code started more than {MOST_THREADS} threads.")
+        if used.threads > MAX_THREADS:
+            raise Stopped(Verdict.RTE, f"The code started more than {MAX_THREADS} threads.")
         if self.timer:
             self.timer.check(used)
         else:
             self.check_time(used)
 
     def check_time(self, used: Usage) -> None:
-        """Hold the child to the problem's time limit."""
+        """Raise `Stopped` if the child is over the problem's limit on CPU time or wall time."""
         allowed = self.limits.cpu_seconds
         if used.cpu_seconds > allowed:
             raise self._out_of_time(f"running after {allowed:g} s of CPU time")
@@ -254,25 +283,27 @@ class ChildConnection:
         return scratch.is_over_limit(self.folder.path, len(self.folder.laid_out), pid)
 
     def _out_of_time(self, doing: str) -> Stopped:
+        """Return the error for a timeout, with the line that the child is on if it will tell."""
         line = ""
         if timeout_traceback.SIGNALS and self._exit_code is None:
             for number in timeout_traceback.SIGNALS:
                 self.interrupt(number)
-            line = timeout_traceback.heard(self._channel)
+            line = timeout_traceback.read_location(self._channel)
         return Stopped(Verdict.TLE, f"The code was still {doing}.\n{line}".rstrip())
 
     def _out_of_memory(self) -> Stopped:
         limit = self.limits.memory_mib
         return Stopped(Verdict.MLE, f"The code asked for more than {limit} MiB of memory.")
 
-    def _death(self, exit_code: int) -> Exception:
+    def _error_for_exit(self, exit_code: int) -> Exception:
+        """Return the error that explains a child's death. A negative code is a signal's number."""
         if self.used.peak_memory > _NEAR_THE_MEMORY_LIMIT * (self.limits.memory_mib << 20):
             return self._out_of_memory()
         if self._has_written_too_much():
             return OutOfSpace()
         if exit_code >= 0:
             cause = f"ended the process (exit status {exit_code}) and gave no result"
-        elif exit_code == -signal.SIGKILL:  # which a confined child cannot send
+        elif exit_code == -signal.SIGKILL:  # A confined child cannot send this signal.
             return ChildKilled("The host killed the code's process, perhaps for want of memory.")
         else:
             # The sandbox turns the call by which a process aborts into SIGSYS.

@@ -5,7 +5,7 @@ from grader.model.submission import SCRATCH_BYTES
 
 
 class Stopped(Exception):
-    """The child can go no further, through the fault of the code that it was given."""
+    """The child cannot go on, and the code that it was given is to blame."""
 
     def __init__(self, verdict: Verdict, message: str) -> None:
         super().__init__(message)
@@ -22,7 +22,7 @@ class OutOfSpace(Stopped):
 
 
 class NeedsAdjustment(Stopped):
-    """The code has failed in a way that the named `Adjustment` would prevent."""
+    """The code failed in a way that the named adjustment would prevent: see `grader.loader`."""
 
     def __init__(self, name: object) -> None:
         super().__init__(Verdict.RTE, "The code cannot run on this host as it is written.")

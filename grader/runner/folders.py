@@ -23,14 +23,14 @@ from grader.model.submission import File, folders_of
 from grader.runner.tempdirs import remove_tree
 
 WORK, TMP = "work", "tmp"
-# All that the judge lays out has this modification time, which a confined child cannot set.
-# So anything with another time is the child's own. It is the start of the year 2000.
+# Each file and folder that the judge lays out (puts in a child's folder) gets this modification
+# time, the start of 2000. A confined child cannot set times, so any other time marks its own work.
 LAID_OUT_AT = 946_684_800
 _READ_ONLY = 0o666 if sys.platform == "win32" else 0o444  # Windows cannot remove a read-only file.
 
 
 class Store:
-    """Writes a file to disk once, however many children get it, and for as long as it is held."""
+    """Keeps one copy of each file on disk for all children, until its `File` is collected."""
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -47,7 +47,7 @@ class Store:
                 self._paths[file] = os.path.join(self._folder, str(next(self._numbers)))
                 weakref.finalize(file, Path(self._paths[file]).unlink, missing_ok=True)
             stored = self._paths[file]
-            if not _is_as_laid_out(stored):  # With no sandbox, root's code can change it.
+            if not _is_as_laid_out(stored):  # It is new, or unconfined code has changed it.
                 try:
                     data = file.read(file.size)
                 except OSError:
@@ -56,14 +56,14 @@ class Store:
                 _write(stored, data)
         try:
             os.link(stored, destination)
-        except FileExistsError:  # This file system takes two names that differ in case for one.
+        except FileExistsError:  # Two names differ only in case, which this file system ignores.
             pass
         except OSError:  # This file system has no hard links, or no more for this file.
             shutil.copy2(stored, destination)
 
 
 class ChildFolder:
-    """The judge's hold on one child's folder. Making one raises OSError if the disk is full."""
+    """Creates, fills and removes one child's folder. Raises OSError if the disk is full."""
 
     def __init__(self, store: Store) -> None:
         self.name = secrets.token_hex(12)
@@ -112,7 +112,7 @@ class ChildFolder:
 
 
 def new_child_folder(store: Store | None) -> ChildFolder | None:
-    """Return None where nothing can be written, since a lone file can be graded without one."""
+    """Make a child's folder, or return None if that fails. A single file is graded without one."""
     with suppress(OSError):
         return ChildFolder(store) if store else None
     return None
@@ -122,7 +122,7 @@ def _make_folders(paths: Collection[str]) -> None:
     for path in paths:
         with suppress(FileExistsError):
             os.mkdir(path)
-        os.chmod(path, 0o777)  # The child may be another user. The root keeps strangers out.
+        os.chmod(path, 0o777)  # The child may be another user. ROOT keeps other users out.
 
 
 def _write(path: str, data: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Arguments as the judge sends them: the bytes of their arrays, and then a pickle of all else.
+"""Encode arguments for a child, as the bytes of their arrays and then a pickle of all else.
 
 Only a child unpickles, and only what the judge wrote. What comes back is never a pickle.
 """
@@ -15,29 +15,33 @@ from grader.model.values import DTYPES, Array, ArrayKind, Opaque, Value, mapped
 from grader.runner import wire
 
 Build = Callable[[ArrayKind, NDArray[Any]], Any]
-_Place = tuple[ArrayKind, str, tuple[int, ...], int, int]  # the dtype, shape, size and offset
+# An array's kind, dtype, shape, number of entries, and offset in the payload.
+_ArrayReference = tuple[ArrayKind, str, tuple[int, ...], int, int]
 
 
 def dump(values: Value) -> tuple[list[wire.Chunk], int]:
-    """A payload, and where its pickle starts."""
+    """Return the chunks of a payload, and the offset in bytes at which its pickle starts."""
     pickler = _Pickler(stream := io.BytesIO())
-    # A pickle would keep a list that two calls share as one, for the first call to change.
+    # Copy the containers. Pickle would keep a list shared by two calls, and the first could change
+    # it.
     pickler.dump(mapped(lambda leaf: leaf, values))
     return [*pickler.chunks, stream.getvalue()], pickler.end
 
 
 def load(payload: bytearray, start: int, build: Build) -> Any:
-    """`build` makes each array from a view of the payload."""
+    """Decode a payload from `dump`. `build` makes each array from a view of the payload."""
     return _Unpickler(payload, start, build).load()
 
 
 class _Pickler(pickle.Pickler):
+    """Puts each array's bytes in `chunks`, and pickles only a reference to them."""
+
     def __init__(self, stream: io.BytesIO) -> None:
         super().__init__(stream)
         self.chunks: list[wire.Chunk] = []
         self.end = 0
 
-    def persistent_id(self, value: object) -> _Place | None:
+    def persistent_id(self, value: object) -> _ArrayReference | None:
         if not isinstance(value, Array) or value.data is None:
             return None
         data, padding = wire.bytes_of(value.data)
@@ -53,10 +57,10 @@ class _Unpickler(pickle.Unpickler):
         self._build = build
 
     def find_class(self, module: str, name: str) -> Any:
-        """Not by an import, which the submission's own `grader.py` might answer."""
+        """Look a class up without an import, which could find a submission's own `grader.py`."""
         return {"Opaque": Opaque}[name]
 
-    def persistent_load(self, place: _Place) -> Any:
-        kind, dtype, shape, size, offset = place
+    def persistent_load(self, reference: _ArrayReference) -> Any:
+        kind, dtype, shape, size, offset = reference
         data = np.frombuffer(self._payload, DTYPES[dtype], size, offset)
         return self._build(kind, data.reshape(shape))

@@ -1,4 +1,4 @@
-"""All that the layers above ask of a runner."""
+"""The interface through which the layers above use a runner. `pool.Pool` implements it."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeVar
@@ -10,17 +10,20 @@ T = TypeVar("T")
 
 
 class Runner(Protocol):
-    """Any work may be begun again with another child, so it must be safe to repeat."""
+    """Lends a child to a function, `work`, and returns that function's result.
+
+    A runner may call `work` again with another child, so it must be safe to repeat.
+    """
 
     @property
     def host(self) -> Host:
         """How children are confined. Raises `SandboxUnavailable` if that is not enough."""
 
     def run(self, work: Callable[[Session], T]) -> T:
-        """Do some work with a child that has run nothing, and runs nothing afterwards."""
+        """Call `work` with a new child, which is killed afterwards."""
 
     def run_pack_code(self, work: Callable[[Session], T], series: object = None) -> T:
-        """The same, for the pack's own code, which is trusted to share a child.
+        """Call `work` with a child for the pack's own code, which is trusted to share one.
 
-        series: any one object, for many small works that should follow each other in a child.
+        series: calls that pass the same object may reuse one child. None asks for no reuse.
         """

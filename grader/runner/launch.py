@@ -31,11 +31,11 @@ _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-# All that is taken from the caller: what an interpreter or its libraries cannot start without.
+# Only these variables are passed on, because Python or its libraries may not start without them.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME", "SYSTEMROOT") + (
     ("PATH", "TEMP") if sys.platform == "win32" else ()
 )
-# The collector only slows the import of torch.
+# The new interpreter's program. It turns off the garbage collector, which slows torch's import.
 _BOOTSTRAP = (
     "import gc, os, sys; gc.disable(); sys.path[:] = sys.argv.pop(1).split(os.pathsep); "
     "from {} import main; main(*sys.argv[1:])"
@@ -54,7 +54,7 @@ def start_interpreter(module: str, *arguments: str, **streams: Any) -> subproces
 
 
 def _import_path() -> str:
-    """The caller's path without its own folders, where a learner's `torch.py` may lie."""
+    """Return `sys.path` without the working and script folders, which may hold a `torch.py`."""
     own = {os.path.abspath(""), os.path.dirname(os.path.realpath(sys.argv[0] if sys.argv else ""))}
     folders = [os.path.abspath(folder) for folder in sys.path]
     home_of_package = os.path.abspath(os.path.join(__file__, "..", "..", ".."))
@@ -65,7 +65,7 @@ def _import_path() -> str:
 
 
 class ServerProcess:
-    """A fork server, from the moment that it starts to import torch."""
+    """Starts a fork server's process, which begins to import torch at once."""
 
     def __init__(self) -> None:
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -80,7 +80,7 @@ class ServerProcess:
             )
 
     def stop(self) -> None:
-        """Hang up, on which the server kills its children and exits, and wait for that."""
+        """Hang up, which makes the server kill its children and exit. Kill it if it takes long."""
         if self.control.fileno() >= 0:
             self.control.shutdown(socket.SHUT_RDWR)
             self.control.close()
@@ -91,4 +91,4 @@ class ServerProcess:
             self.process.wait()
 
 
-early: list[ServerProcess] = []  # started ahead of the first `Judge`, which takes it
+early: list[ServerProcess] = []  # a server that `__main__` started, for the first `Judge` to take

@@ -1,4 +1,4 @@
-"""What a child has used since it was ready, measured from outside it."""
+"""Measure, from outside, the time, memory and threads that a child has used since it was ready."""
 
 import os
 import re
@@ -12,15 +12,17 @@ _BUSY = (b"R", b"D")  # running, waiting for a processor, or waiting for the dis
 
 
 class Usage(NamedTuple):
+    """What a child has used, beyond what it started with. Memory is in bytes."""
+
     cpu_seconds: float = 0.0
-    idle_seconds: float = 0.0  # with every thread asleep, which other work on the host cannot cause
+    idle_seconds: float = 0.0  # time with every thread asleep, which a busy host cannot inflate
     memory: int = 0
     peak_memory: int = 0
     threads: int = 0
 
     @property
     def clock_seconds(self) -> float:
-        """What a clock would show on a host with nothing else to do."""
+        """The wall time that the child would have taken on an idle host."""
         return self.cpu_seconds + self.idle_seconds
 
 
@@ -29,10 +31,12 @@ class _Reading(NamedTuple):
     memory: int = 0
     peak_memory: int = 0
     threads: int = 0
-    is_busy: bool | None = None  # None: the host does not tell
+    is_busy: bool | None = None  # None if the host does not tell
 
 
 class Meter:
+    """Measures one process, relative to its state when the meter was made."""
+
     def __init__(self, pid: int) -> None:
         self._pid = pid
         self._read = _read_proc if sys.platform == "linux" else _read_psutil
@@ -40,14 +44,19 @@ class Meter:
         self.used = Usage()
 
     def restart_clocks(self) -> None:
+        """Count CPU time and idle time from zero again. Memory and threads are not reset."""
         self.update()
         forgiven = self.used.cpu_seconds
         self._start = self._start._replace(cpu_seconds=self._start.cpu_seconds + forgiven)
         self.used = self.used._replace(cpu_seconds=0.0, idle_seconds=0.0)
 
     def update(self, waited: float = 0.0) -> Usage:
-        """waited: for how long the judge has waited on the child since the last reading."""
-        if now := self._read(self._pid):  # once the child has gone, the last reading stands
+        """Take a new reading, and return the usage so far.
+
+        waited: the seconds for which the judge has waited since the last reading. They count as
+            idle time unless the child is busy.
+        """
+        if now := self._read(self._pid):  # Once the child has gone, the last reading stands.
             start, last = self._start, self.used
             cpu_seconds = max(now.cpu_seconds - start.cpu_seconds, 0)
             is_busy = cpu_seconds > last.cpu_seconds if now.is_busy is None else now.is_busy
@@ -62,11 +71,13 @@ class Meter:
 
 
 def _read_proc(pid: int) -> _Reading | None:
+    """Take a reading on Linux, where /proc gives memory in KiB."""
     try:
-        cpu_seconds = time.clock_gettime(~pid << 3 | 2)  # what clock_getcpuclockid(3) returns
+        # This is the id of the process's CPU clock, as clock_getcpuclockid(3) computes it.
+        cpu_seconds = time.clock_gettime(~pid << 3 | 2)
     except OSError:
         return _read_psutil(pid)
-    status = dict(_STATUS.findall(_proc(pid, "status")))
+    status = dict(_STATUS.findall(_read_proc_file(pid, "status")))
     # Pages of shared libraries are not the submission's.
     own = int(status.get(b"RssAnon", status.get(b"VmRSS", 0))) + int(status.get(b"RssShmem", 0))
     threads = int(status.get(b"Threads", 0))
@@ -76,12 +87,15 @@ def _read_proc(pid: int) -> _Reading | None:
 
 def _has_busy_thread(pid: int) -> bool:
     with suppress(OSError):
-        stats = (_proc(pid, f"task/{thread}/stat") for thread in os.listdir(f"/proc/{pid}/task"))
+        stats = (
+            _read_proc_file(pid, f"task/{thread}/stat")
+            for thread in os.listdir(f"/proc/{pid}/task")
+        )
         return any(stat.rpartition(b") ")[2][:1] in _BUSY for stat in stats)
     return False
 
 
-def _proc(pid: int, name: str) -> bytes:
+def _read_proc_file(pid: int, name: str) -> bytes:
     with suppress(OSError):
         fd = os.open(f"/proc/{pid}/{name}", os.O_RDONLY)
         try:
@@ -92,6 +106,7 @@ def _proc(pid: int, name: str) -> bytes:
 
 
 def _read_psutil(pid: int) -> _Reading | None:
+    """Take a less detailed reading on any host. Return None if the process has gone."""
     import psutil
 
     try:

@@ -1,4 +1,8 @@
-"""Hands out children, each started before it is needed, and replaces a fork server that dies."""
+"""Hands out children, and starts again if a child is killed or the fork server dies.
+
+A *spare* is a child that was started before it is needed. A *kept* child has run the pack's code,
+and waits for more of the same series. A *preloaded* one has torch's slow modules imported.
+"""
 
 import threading
 from collections.abc import Callable
@@ -18,16 +22,18 @@ from grader.runner.session import Session
 Sandbox = Literal["require", "auto", "off"]
 T = TypeVar("T")
 
-_TRIES = 3  # at one piece of work, if its child is killed or the fork server dies
-_MOST_KEPT = 4  # idle children of the pack's code
+_TRIES = 3  # attempts at one piece of work, if its child is killed or the fork server dies
+_MAX_KEPT = 4  # More kept children would hold more memory, and fewer would mean more reloading.
 
-_WAYS_OUT = (
+_SANDBOX_ADVICE = (
     "Run on Linux 5.13 or later with Landlock enabled, or as root in a container; libseccomp must "
     'be installed. For code that you trust, pass --no-sandbox (in Python, sandbox="off" or "auto").'
 )
 
 
 class _Starter(Protocol):
+    """Starts children: a `ForkServerClient`, or a `Spawner`."""
+
     @property
     def host(self) -> Host: ...
     def start_child(self, preloaded: bool) -> ChildConnection: ...
@@ -35,7 +41,12 @@ class _Starter(Protocol):
 
 
 class Pool:
-    """The `Runner`. Where each child must import torch, all the pack's code is one series."""
+    """The standard `Runner`. It is safe to share between threads.
+
+    sandbox: "require" refuses to run unconfined, "auto" confines if it can, and "off" never does.
+    spawn: start each child as a new interpreter. Each must then import torch, so all the pack's
+        code shares one child, whatever its series.
+    """
 
     def __init__(self, pack_root: Path, sandbox: Sandbox, *, spawn: bool) -> None:
         self._pack_root = pack_root
@@ -43,12 +54,10 @@ class Pool:
         self._spawn = spawn
         self._lock = threading.RLock()
         self._closed = False
-        self._spares: dict[bool, list[ChildConnection]] = {
-            False: [],
-            True: [],
-        }  # by whether it is preloaded
+        # The key says whether the spares are preloaded.
+        self._spares: dict[bool, list[ChildConnection]] = {False: [], True: []}
         self._kept: dict[Session, object] = {}  # each with its series, the longest idle first
-        self._one_at_a_time = threading.Lock()
+        self._one_at_a_time = threading.Lock()  # guards the spawned child of the pack's code
         self._starter: _Starter | None = self._new_starter()
 
     def _new_starter(self) -> _Starter:
@@ -56,7 +65,7 @@ class Pool:
             from grader.runner.spawn import Spawner
 
             spawner = Spawner()
-            if self._sandbox != "require":  # the pack's and the submission's, side by side
+            if self._sandbox != "require":  # The pack's child and the submission's start together.
                 self._spares[False] += [spawner.start_child(False) for _ in range(2)]
             return spawner
         own_pack = None if self._pack_root == BUNDLED else str(self._pack_root)
@@ -65,6 +74,7 @@ class Pool:
         )
 
     def _ready_starter(self) -> _Starter:
+        """Return a starter that has loaded, or raise `SandboxUnavailable` if it is too weak."""
         with self._lock:
             if self._closed:
                 raise GraderError("The judge has been closed.")
@@ -72,7 +82,7 @@ class Pool:
             try:
                 if starter.host.isolation == "process" and self._sandbox == "require":
                     cause = f"Submissions cannot be confined here: {starter.host.obstacle}."
-                    raise SandboxUnavailable(f"{cause} {_WAYS_OUT}")
+                    raise SandboxUnavailable(f"{cause} {_SANDBOX_ADVICE}")
             except BaseException:
                 self._discard(starter)
                 raise
@@ -86,28 +96,30 @@ class Pool:
         def in_new_child(starter: _Starter, preloaded: bool) -> T:
             with closing(Session(partial(self._ready_child, starter, preloaded))) as session:
                 result = work(session)
-            if self._spawn:  # any sooner, and their imports would slow the work
+            if self._spawn:  # Spares start only now, because their imports would slow the work.
                 with self._lock, suppress(OSError):
                     # The search for a faulty line takes one, and its proof another.
                     while starter is self._starter and len(self._spares[preloaded]) < 2:
                         self._spares[preloaded].append(starter.start_child(preloaded))
             return result
 
-        return self._persist(in_new_child)
+        return self._with_retries(in_new_child)
 
     def run_pack_code(self, work: Callable[[Session], T], series: object = None) -> T:
         if self._spawn:
             with self._one_at_a_time:
-                return self._persist(partial(self._in_kept_child, work, None))
+                return self._with_retries(partial(self._in_kept_child, work, None))
         if series is None:
             return self.run(work)
-        return self._persist(partial(self._in_kept_child, work, series))
+        return self._with_retries(partial(self._in_kept_child, work, series))
 
     def _in_kept_child(
         self, work: Callable[[Session], T], series: object, starter: _Starter, preloaded: bool
     ) -> T:
+        """Do the work in the child that was kept for this series, or in a new one, and keep it."""
         with self._lock:
-            if session := next((s for s, its in self._kept.items() if its is series), None):
+            matching = (kept for kept, its_series in self._kept.items() if its_series is series)
+            if session := next(matching, None):
                 del self._kept[session]
         session = session or Session(partial(self._ready_child, starter, preloaded))
         try:
@@ -117,7 +129,7 @@ class Pool:
             raise
         with self._lock:
             self._kept[session] = series
-            self._close_kept(all_but=_MOST_KEPT if starter is self._starter else 0)
+            self._close_kept(all_but=_MAX_KEPT if starter is self._starter else 0)
         return result
 
     def _close_kept(self, all_but: int) -> None:
@@ -125,7 +137,8 @@ class Pool:
             del self._kept[oldest := next(iter(self._kept))]
             oldest.close()
 
-    def _persist(self, attempt: Callable[[_Starter, bool], T]) -> T:
+    def _with_retries(self, attempt: Callable[[_Starter, bool], T]) -> T:
+        """Call `attempt(starter, preloaded)`, again if it loses its child or needs preloading."""
         preloaded, tries_left = False, _TRIES
         while True:
             starter = None
@@ -141,6 +154,7 @@ class Pool:
                     raise
 
     def _ready_child(self, starter: _Starter, preloaded: bool) -> ChildConnection:
+        """Top up the spares, take the oldest, and wait until it is ready."""
         with self._lock:
             if starter is not self._starter:
                 raise RunnerLost("The fork server has stopped.")
@@ -156,6 +170,7 @@ class Pool:
         return connection
 
     def _discard(self, starter: _Starter | None) -> None:
+        """Stop this starter and its idle children, unless it has already been replaced."""
         with self._lock:
             if starter is not None and starter is self._starter:
                 self._starter = None

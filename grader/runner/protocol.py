@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 from grader.model.report import Isolation
 
-MESSAGE_BYTES = 1 << 16
-FORK_CHILD = b"child "  # and the name of its folder, with three sockets: status, channel, output
-FORK_SERVER = b"server"  # with two: status, control. The new server is preloaded
+MESSAGE_BYTES = 1 << 16  # the largest JSON message
+# Asks for a child. Its folder's name follows, and three sockets: status, channel and output.
+FORK_CHILD = b"child "
+# Asks for a second fork server, whose children are preloaded. Two sockets follow: status, control.
+FORK_SERVER = b"server"
 # The module whose `Child` serves the requests. It joins the runner to the features that are built
 # on it, so the runner knows it only by name.
 CHILD_MODULE = "grader.child"
@@ -19,6 +21,8 @@ CHILD_MODULE = "grader.child"
 
 @dataclass(frozen=True)
 class Host:
+    """How this host confines children, and where their folders are."""
+
     isolation: Isolation
-    obstacle: str = ""  # why it is no stronger
+    obstacle: str = ""  # why the isolation is not stronger
     folder: str | None = None  # holds the children's folders. None if nothing can be written

@@ -15,7 +15,8 @@ from grader.runner.folders import LAID_OUT_AT
 from grader.runner.tempdirs import PREFIX
 
 _LEAST_BYTES = 4096  # An empty file or a folder counts as this much, so their number is bounded.
-# The size of a file that has been removed and closed, but is still mapped, cannot be found.
+# A file that is removed and closed, but still mapped, counts as this much: its size cannot be
+# found.
 _MAPPED_BYTES = SCRATCH_BYTES // 4
 
 
@@ -36,7 +37,11 @@ def is_over_limit(path: str, folders: int, pid: int | None) -> bool:
 
 
 def written_bytes(path: str, folders: int, *, missing_ok: bool = False) -> int:
-    """Add up the child's own files and folders. It stops counting once it is past the limit."""
+    """Add up the child's own files and folders, in bytes. Stop once the total is past the limit.
+
+    path, folders: as for `is_over_limit`.
+    missing_ok: skip what vanishes during the count, in place of raising FileNotFoundError.
+    """
     total, waiting = (1 - folders) * _LEAST_BYTES, [path]
     while waiting and total <= SCRATCH_BYTES:
         try:
@@ -56,6 +61,7 @@ def written_bytes(path: str, folders: int, *, missing_ok: bool = False) -> int:
 
 
 def _size(status: os.stat_result) -> int:
+    """Return the bytes that a file counts for. One that the judge laid out is free."""
     return 0 if status.st_mtime == LAID_OUT_AT else max(status.st_size, _LEAST_BYTES)
 
 
@@ -65,7 +71,8 @@ def _removed_bytes(pid: int) -> int:
     with suppress(OSError), open(f"/proc/{pid}/maps", "rb") as maps:
         for line in maps:
             if line.endswith(b" (deleted)\n") and PREFIX.encode() in line:
-                sizes[int(line.split()[4])] = _MAPPED_BYTES
+                inode = int(line.split()[4])
+                sizes[inode] = _MAPPED_BYTES
     with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
         for descriptor in descriptors:
             with suppress(OSError):

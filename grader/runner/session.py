@@ -10,7 +10,7 @@ from grader.runner.calls import GARBLED, Batch
 from grader.runner.connection import ChildConnection
 from grader.runner.errors import Stopped
 
-_LARGEST_ANSWER_BYTES = 1 << 21  # to any request other than a batch of calls
+_MAX_REPLY_BYTES = 1 << 21  # for any request other than a batch of calls
 
 
 class Session:
@@ -41,7 +41,7 @@ class Session:
         self.connection.limits = limits
         frame = wire.pack(request | {"memory_bytes": limits.memory_bytes}, [payload])
         try:
-            (reply,) = self.connection.exchange(frame, [_LARGEST_ANSWER_BYTES])
+            (reply,) = self.connection.exchange(frame, [_MAX_REPLY_BYTES])
             return wire.unpack(reply)[0]
         except wire.BadFrame:
             raise Stopped(Verdict.RTE, GARBLED) from None

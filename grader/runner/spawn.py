@@ -1,4 +1,4 @@
-"""Children as fresh interpreters, for hosts without a safe fork.
+"""Start children as fresh interpreters, on hosts without a safe fork.
 
 Windows can wait on sockets but not on pipes, so threads carry the child's three pipes to sockets.
 """
@@ -22,10 +22,12 @@ from grader.runner.folders import Store, new_child_folder
 from grader.runner.launch import start_interpreter
 from grader.runner.protocol import Host
 
-_CHUNK_BYTES = 1 << 16
+_CHUNK_BYTES = 1 << 16  # the most to copy at once
 
 
 class Spawner:
+    """Takes the place of the fork server. Its children are never confined."""
+
     def __init__(self) -> None:
         self._living: set[subprocess.Popen[bytes]] = set()
         self._root = tempdirs.LockedFolder.in_first_of(tempdirs.possible_parents())
@@ -40,7 +42,7 @@ class Spawner:
         process = start_interpreter("grader.runner.child.spawned", *arguments, bufsize=0, **pipes)
         self._living.add(process)
         ours, theirs = zip(*(socket.socketpair() for _ in range(3)), strict=True)
-        threading.Thread(target=_attend, args=(process, *theirs), daemon=True).start()
+        threading.Thread(target=_relay, args=(process, *theirs), daemon=True).start()
         return ChildConnection(ours, folder, stop=partial(self._kill, process))
 
     def stop(self) -> None:
@@ -68,12 +70,13 @@ def kill_descendants(pid: int) -> None:
                 descendant.kill()
 
 
-def _attend(
+def _relay(
     process: subprocess.Popen[bytes],
     status: socket.socket,
     channel: socket.socket,
     output: socket.socket,
 ) -> None:
+    """Copy between a child's pipes and its sockets until it ends, then send its exit code."""
     pipes: list[IO[bytes]] = [p for p in (process.stdin, process.stdout, process.stderr) if p]
     requests, replies, printed = pipes
     routes = [
@@ -86,8 +89,8 @@ def _attend(
         for pump in pumps:
             pump.start()
         exit_code = process.wait()
-        for pump in pumps[:2]:
-            pump.join(timeout=1)  # a process that it started may still hold the pipe
+        for pump in pumps[:2]:  # These two carry the child's last replies and output.
+            pump.join(timeout=1)  # A process that the child started may still hold the pipe.
         with suppress(OSError):
             status.sendall(b"%d" % exit_code)
         for pump in pumps:

@@ -1,4 +1,4 @@
-"""Make a judge's temporary folder, and see that it goes, however the judge ends.
+"""Make a judge's temporary folder, and see that it is removed, however the judge ends.
 
 The judge and its fork server each remove the folder when the other dies. If both die at once,
 the next judge on the host removes it: a folder is in use only while some process holds its lock.
@@ -14,12 +14,14 @@ from contextlib import suppress
 from pathlib import Path
 
 PREFIX = "tensorgrade-run-"
-_LONGEST_PATH = 1000  # Code can nest folders until their paths are too long for the kernel.
-_PATIENCE_SECONDS = 5
+# Code can nest folders until their paths are too long for the kernel. So a folder whose path has
+# more characters than this is moved to the top before it is removed.
+_LONGEST_PATH = 1000
+_REMOVAL_SECONDS = 5  # how long to keep trying, before a folder is left for the next judge
 
 
 def possible_parents() -> list[str]:
-    """Return the folders in which to try. A read-only container often has the last one alone."""
+    """Return where to try making the folder, best first. Read-only containers may need /dev/shm."""
     found = ["/tmp", "/dev/shm"] if sys.platform == "linux" else []
     with suppress(FileNotFoundError):
         found.insert(0, tempfile.gettempdir())
@@ -71,6 +73,7 @@ def _lock(folder: str) -> int:
 
 
 def _remove_abandoned(parent: str) -> None:
+    """Remove the folders that this user's dead judges left: those that nobody has locked."""
     for folder in Path(parent).glob(f"{PREFIX}*"):
         with suppress(OSError):
             if sys.platform == "win32" or folder.lstat().st_uid == os.geteuid():
@@ -80,7 +83,7 @@ def _remove_abandoned(parent: str) -> None:
 
 def remove_tree(top: str) -> None:
     """Remove a folder in which a dying child may still be writing. It never raises."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _REMOVAL_SECONDS
     while True:
         with suppress(OSError):
             return _remove_once(top)
@@ -90,7 +93,7 @@ def remove_tree(top: str) -> None:
 
 
 def _remove_once(top: str) -> None:
-    """Unlike `shutil.rmtree`, this copes with folders of any depth, and with unreadable ones."""
+    """Remove a folder. Unlike `shutil.rmtree`, this copes with any depth and unreadable folders."""
     waiting = [top]
     while waiting:
         folder, depth = waiting[-1], len(waiting)
@@ -106,5 +109,5 @@ def _remove_once(top: str) -> None:
                 path = os.path.join(top, secrets.token_hex(8))
                 os.rename(entry.path, path)
             waiting.append(path)
-        if len(waiting) == depth:
+        if len(waiting) == depth:  # It has no subfolders left.
             os.rmdir(waiting.pop())

@@ -27,9 +27,11 @@ from grader.runner.child.seeding import seed
 from grader.runner.folders import TMP, WORK
 from grader.tracebacks import failures
 
-HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TMPDIR")  # Libraries keep their files in these.
+# The environment variables that tell libraries where to keep their files.
+HOMES = ("HOME", "USERPROFILE", "MPLCONFIGDIR", "TMPDIR")
 _TOO_LARGE = {"opaque": "something far larger than the answer"}
-_LEAST_ROOM = 1 << 15  # for one draw: enough to say what is wrong with it
+# Each result of a repeated call may take at least this much, so that a wrong one can be described.
+_MIN_DRAW_BYTES = 1 << 15
 _VERSIONS = {
     "python": sys.version.split()[0],
     "torch": str(torch.__version__),
@@ -50,6 +52,8 @@ class BaseChild:
     """Runs cases. `grader.child` adds the other requests, such as the one that sets `answer`.
 
     A fork server makes one, and each of its forks serves with a copy.
+
+    requests, replies, output: the descriptors to read requests from, and to write the others to.
     """
 
     def __init__(self, requests: int, replies: int, output: int) -> None:
@@ -62,15 +66,18 @@ class BaseChild:
         self._replies = replies
         self._output = OutputCapture(output)
         self._pid: int
-        _tell_running_line_when_asked(replies)
+        _install_timeout_handlers(replies)
 
     def serve(self, confine: Callable[[], str | None], *, is_confined: bool) -> NoReturn:
-        """confine: applies the sandbox if there is one, and returns the child's own folder."""
+        """Confine this process, answer requests until the judge hangs up, and exit.
+
+        confine: applies the sandbox if there is one, and returns the child's own folder.
+        """
         try:
             self.memory, self._pid = Memory(), os.getpid()
             self._serve(confine, is_confined)
         finally:
-            os._exit(1)  # nothing of the submission's, such as an atexit handler, may run
+            os._exit(1)  # No more of the submission's code may run, not even an atexit handler.
 
     def _serve(self, confine: Callable[[], str | None], is_confined: bool) -> None:
         try:
@@ -87,7 +94,7 @@ class BaseChild:
         self._reply(wire.pack({"pid": self._pid, "versions": _VERSIONS} | state))
         try:
             while frame := self._receive():
-                self.handlers[frame[0]["do"]](*frame)
+                self.handlers[frame[0]["do"]](*frame)  # It takes the header and the payload.
         except MemoryError:
             self._reply(wire.OUT_OF_MEMORY)
 
@@ -99,6 +106,7 @@ class BaseChild:
         os.environ.update(dict.fromkeys(HOMES, tempfile.tempdir))
 
     def _receive(self) -> tuple[dict[str, Any], bytearray] | None:
+        """Return the next request's header and payload, or None if the judge has hung up."""
         if not (prefix := self._requests.read(wire.PREFIX.size)):
             return None
         header_size, payload_size = wire.PREFIX.unpack(prefix)
@@ -112,14 +120,15 @@ class BaseChild:
         os._exit(0)
 
     def send(self, frame: bytes) -> None:
-        """Send a frame that is no reply, and so ends no step."""
-        if os.getpid() != self._pid:  # an unconfined submission forked, and this is its copy
+        """Write a frame to the judge without ending the step, as for a notice."""
+        if os.getpid() != self._pid:  # An unconfined submission has forked, and this is the copy.
             os._exit(0)
         sent = os.write(self._replies, frame)
         while sent < len(frame):
             sent += os.write(self._replies, memoryview(frame)[sent:])
 
     def _reply(self, frame: bytes) -> None:
+        """Mark the end of the step in the output, and send its reply."""
         if self.is_silent and frame is not wire.NEEDS_PRELOAD:
             return
         if os.getpid() == self._pid:
@@ -127,7 +136,7 @@ class BaseChild:
         self.send(frame)
 
     def attempt(self, step: Callable[..., bytes], *arguments: Any) -> None:
-        """Reply with the frame that a step returns, or with what it raises."""
+        """Call `step(*arguments)`, and reply with the frame that it returns, or its exception."""
         try:
             frame = step(*arguments)
         except Refused as refusal:
@@ -141,59 +150,70 @@ class BaseChild:
         self._reply(frame)
 
     def run(self, request: dict[str, Any], payload: bytearray) -> None:
-        calls = deque(self._calls(request, partial(inputs.load, payload, request["start"])))
-        with suppress(BufferError):  # the file's own tracing of torch may hold on to a part
-            payload.clear()  # its room can go to the code's tensors
+        """Handle a `run` request, made by `Batch.pack`: call the answer and reply for each case."""
+        calls = deque(self._prepare_calls(request, partial(inputs.load, payload, request["start"])))
+        with suppress(BufferError):  # A submission that traces torch may still hold a view of it.
+            payload.clear()  # This leaves more of the memory limit for the submission.
         while calls:
             self.attempt(*calls.popleft())
 
-    def _calls(
+    def _prepare_calls(
         self, request: dict[str, Any], load: Callable[[inputs.Build], list[Any]]
     ) -> Iterator[tuple[Any, ...]]:
-        """Take all at once: in turns with the submission's code, this runs at half the speed."""
+        """Yield for each case the method that runs it, followed by that method's arguments.
+
+        Consume it all at once: interleaved with the submission's code, it runs at half the speed.
+        """
         cases, is_watched = request["cases"], request["watch_inputs"]
+        # A case is `[max_bytes]` or `[max_bytes, [seed, calls]]`. A copy of its arguments is kept
+        # only to repeat the call, or as `as_sent`, to see whether the call changes them.
         if not is_watched and not any(case[1:] for case in cases):
-            for arguments, (room,) in zip(load(tensors.build), cases, strict=True):
-                yield self._call_once, arguments, room, None
+            for arguments, (max_bytes,) in zip(load(tensors.build), cases, strict=True):
+                yield self._call_once, arguments, max_bytes, None
             return
-        for sent, (room, *repeats) in zip(load(tensors.set_aside), cases, strict=True):
+        for sent, (max_bytes, *repeats) in zip(load(tensors.set_aside), cases, strict=True):
             as_sent = sent if is_watched else None
             if repeats:
-                yield self._draw, sent, room, as_sent, *repeats[0]
+                yield self._call_repeatedly, sent, max_bytes, as_sent, *repeats[0]
             else:
-                yield self._call_once, tensors.rebuilt(sent), room, as_sent
+                yield self._call_once, tensors.rebuilt(sent), max_bytes, as_sent
 
-    def _call_once(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
+    def _call_once(self, arguments: list[Any], max_bytes: int, as_sent: Any) -> bytes:
         seed()
-        return self._call(arguments, room, as_sent)
+        return self._call(arguments, max_bytes, as_sent)
 
-    def _draw(self, sent: list[Value], room: int, as_sent: Any, start: int, calls: int) -> bytes:
-        """Call again and again, on fresh arguments. Each distinct result is sent once."""
-        seed(start)
-        numbers: dict[bytes, int] = {}
+    def _call_repeatedly(
+        self, sent: list[Value], max_bytes: int, as_sent: Any, random_seed: int, calls: int
+    ) -> bytes:
+        """Make many calls on fresh arguments, and return a reply with each distinct result once."""
+        seed(random_seed)
+        indexes: dict[bytes, int] = {}
         order = []
         for _ in range(calls):
-            frame = self._call(tensors.rebuilt(sent), max(room // calls, _LEAST_ROOM), as_sent)
-            order.append(numbers.setdefault(frame, len(numbers)))
-        whole = wire.pack({"draws": list(map(len, numbers)), "order": order}, list(numbers))
-        if len(whole) <= room:
+            frame = self._call(
+                tensors.rebuilt(sent), max(max_bytes // calls, _MIN_DRAW_BYTES), as_sent
+            )
+            order.append(indexes.setdefault(frame, len(indexes)))
+        whole = wire.pack({"draws": list(map(len, indexes)), "order": order}, list(indexes))
+        if len(whole) <= max_bytes:
             return whole
         frame = wire.pack({"value": _TOO_LARGE})
         return wire.pack({"draws": [len(frame)], "order": [0] * calls}, [frame])
 
-    def _call(self, arguments: list[Any], room: int, as_sent: Any) -> bytes:
+    def _call(self, arguments: list[Any], max_bytes: int, as_sent: Any) -> bytes:
+        """Call the answer, and return a frame with its result, or a placeholder if too large."""
         assert self.answer
         result = self.answer.call(*arguments)
         changed = tensors.first_changed(arguments, as_sent) if as_sent else None
-        encoder = wire.Encoder(room, tensors.adopt)
+        encoder = wire.Encoder(max_bytes, tensors.adopt)
         try:
             frame = wire.pack({"value": encoder.tree(result), "changed": changed}, encoder.chunks)
         except wire.ReplyTooLarge:
             frame = b""
-        return frame if 0 < len(frame) <= room else wire.pack({"value": _TOO_LARGE})
+        return frame if 0 < len(frame) <= max_bytes else wire.pack({"value": _TOO_LARGE})
 
 
-def _tell_running_line_when_asked(channel: int) -> None:
+def _install_timeout_handlers(channel: int) -> None:
     """Answer the two signals that the judge sends when time is up: see `timeout_traceback`."""
 
     def tell(_: int, frame: FrameType | None) -> None:

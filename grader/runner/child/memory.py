@@ -1,4 +1,4 @@
-"""The kernel's limit on a child's memory. The judge watches it too, so a host may refuse it."""
+"""Have the kernel limit a child's memory. If the host refuses, the judge's meter still holds."""
 
 import mmap
 import os
@@ -12,7 +12,7 @@ if sys.platform != "win32":
 
 
 class Memory:
-    """Make this before the child is confined, while it can still open /proc."""
+    """This process's memory. Make it before the child is confined, while it can open /proc."""
 
     def __init__(self) -> None:
         self._statm: int | None = None
@@ -21,17 +21,21 @@ class Memory:
         self._start_size = self.size() if self._statm is not None else None
 
     def size(self) -> int:
-        """In bytes: the address space where that is what is limited, or else what is resident."""
+        """Return the bytes of address space in use or, where there is no /proc, those resident."""
         if self._statm is None:
             return int(psutil.Process().memory_info().rss)
         try:
             return int(os.pread(self._statm, 100, 0).split()[0]) * mmap.PAGESIZE
-        except (OSError, ValueError, IndexError):  # the submission closed it
+        except (OSError, ValueError, IndexError):  # The submission has closed the descriptor.
             return 0
 
-    def limit(self, memory_bytes: int, *, for_good: bool) -> None:
+    def limit(self, memory_bytes: int, *, is_permanent: bool) -> None:
+        """Let the address space grow by at most `memory_bytes` from its size at the start.
+
+        is_permanent: lower the hard limit too, so that the submission cannot raise it again.
+        """
         if sys.platform != "win32" and self._start_size is not None:
             most = self._start_size + memory_bytes
             with suppress(OSError, ValueError, OverflowError):
-                hard = most if for_good else resource.getrlimit(resource.RLIMIT_AS)[1]
+                hard = most if is_permanent else resource.getrlimit(resource.RLIMIT_AS)[1]
                 resource.setrlimit(resource.RLIMIT_AS, (most, hard))

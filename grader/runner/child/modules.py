@@ -8,17 +8,19 @@ from types import ModuleType
 
 from grader.tracebacks import failures
 
-FUTURE_FLAGS = __future__.annotations.compiler_flag  # carried from one statement to the next
+# The `__future__` flags to carry over when a file's statements are compiled one at a time.
+FUTURE_FLAGS = __future__.annotations.compiler_flag
 
 
 def new_module(name: str, filename: str) -> ModuleType:
-    module = sys.modules[name] = ModuleType(name)  # @dataclass looks its module up
+    """Return an empty module. It is put in `sys.modules`, because `@dataclass` looks there."""
+    module = sys.modules[name] = ModuleType(name)
     module.__file__ = filename
     return module
 
 
 def make_readable(filename: str, text: str, also_as: str | None = None) -> None:
-    """Tracebacks and `inspect` find the lines here."""
+    """Let tracebacks and `inspect` find this source under `filename`, and under `also_as`."""
     lines = [f"{line}\n" for line in text.split("\n")]
     for name in {filename, also_as or filename}:
         linecache.cache[name] = (0, None, lines, name)
@@ -26,7 +28,7 @@ def make_readable(filename: str, text: str, also_as: str | None = None) -> None:
 
 
 def execute(name: str, text: str, filename: str) -> ModuleType:
-    """Import one of the pack's files."""
+    """Run the text of one of the pack's files as a new module, and return the module."""
     module = new_module(name, filename)
     make_readable(filename, text)
     exec(compile(text, filename, "exec", dont_inherit=True), vars(module))

@@ -1,4 +1,4 @@
-"""A child's stdout and stderr, on which printing never fails and a flood costs little."""
+"""A child's stdout and stderr, on which printing never fails and excess output is dropped."""
 
 import io
 import os
@@ -10,9 +10,14 @@ from grader.runner.wire import END_OF_STEP, PRINTED_BYTES
 
 
 class OutputCapture:
+    """Replaces `sys.stdout` and `sys.stderr`, and passes on only the start of each step's output.
+
+    fd: a separate descriptor of the output socket, as the submission may close or redirect 1 and 2.
+    """
+
     def __init__(self, fd: int) -> None:
-        self._fd = fd  # a copy of its own, in case the submission closes or redirects the usual two
-        self._written = 0
+        self._fd = fd
+        self._written = 0  # bytes, in this step
         self._streams = [
             io.TextIOWrapper(
                 _Sink(self, number), "utf-8", "backslashreplace", "\n", line_buffering=True
@@ -29,6 +34,7 @@ class OutputCapture:
             self._written += len(data)
 
     def end_step(self) -> None:
+        """Flush what this step has printed, and mark its end."""
         for stream in self._streams:
             with suppress(ValueError):  # The submission has closed or detached it.
                 stream.flush()
@@ -37,6 +43,8 @@ class OutputCapture:
 
 
 class _Sink(io.RawIOBase):
+    """The raw stream beneath `sys.stdout` or `sys.stderr`. Every write reports success."""
+
     name = "<output>"
 
     def __init__(self, output: OutputCapture, fd: int) -> None:

@@ -13,7 +13,7 @@ from grader.runner import tempdirs
 from grader.runner.protocol import CHILD_MODULE
 from grader.runner.spawn import kill_descendants
 
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.25  # between checks that the judge is alive, so how long a child may outlive it
 
 
 def main(judge_pid: str, preloaded: str, folder: str) -> None:
@@ -24,10 +24,11 @@ def main(judge_pid: str, preloaded: str, folder: str) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Move the channel off the standard streams, so that `input` and `print` cannot disturb it.
     requests, replies, output = os.dup(0), os.dup(1), os.dup(2)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    # These import torch, and the judge may die in the second that this takes.
+    # Importing torch takes a second, so it comes after the thread that watches the judge starts.
     from grader.runner.child import preloading, warmup
 
     child = import_module(CHILD_MODULE).Child(requests, replies, output)
@@ -38,6 +39,7 @@ def main(judge_pid: str, preloaded: str, folder: str) -> None:
 
 
 def _die_with(judge: psutil.Process, folder: str) -> None:
+    """Wait for the judge to die, then kill what this child started, clean up, and exit."""
     with suppress(psutil.Error):
         while judge.is_running() and judge.status() != psutil.STATUS_ZOMBIE:
             time.sleep(_POLL_SECONDS)

@@ -1,4 +1,4 @@
-"""Between torch's and NumPy's objects and the plain data of the wire."""
+"""Convert between torch's and NumPy's objects and the plain data that `wire` carries."""
 
 from typing import Any
 
@@ -12,19 +12,20 @@ _DTYPE_NAMES = {getattr(torch, name): name for name in DTYPES}
 
 
 def build(kind: ArrayKind, data: NDArray[Any]) -> Any:
-    """A fresh argument that owns its memory."""
+    """Return a new tensor or array with this data, which shares no memory with it."""
     if kind == "numpy":
         return np.array(data)
-    # NumPy's strides for an empty array are not torch's.
+    # The format is given because NumPy's strides for an empty array differ from torch's.
     return torch.from_numpy(data).clone(memory_format=torch.contiguous_format)
 
 
 def set_aside(kind: ArrayKind, data: NDArray[Any]) -> Array:
+    """Return a private copy of an argument, to rebuild it from or to compare it with later."""
     return Array(kind, data.dtype.name, data.shape, data.copy())
 
 
 def rebuilt(value: Value) -> Any:
-    """Fresh arguments from those that were set aside."""
+    """Return new arguments, built from the copies that `set_aside` made."""
     return mapped(_built, value)
 
 
@@ -35,7 +36,10 @@ def _built(item: Value) -> Any:
 
 
 def adopt(value: Any, free_bytes: int) -> Array | Opaque:
-    """Describe part of a result. Numbers are copied only if they fit, so size is judged first."""
+    """Turn an object in a result into an `Array`, or into an `Opaque` that says what it is.
+
+    An array of over `free_bytes`, or of an unsupported dtype, keeps only its dtype and shape.
+    """
     if isinstance(value, torch.Tensor):
         if value.is_nested:
             return Opaque("a nested tensor")
@@ -55,30 +59,32 @@ def adopt(value: Any, free_bytes: int) -> Array | Opaque:
         dtype = value.dtype.name
         fits = dtype in DTYPES and value.nbytes <= free_bytes
         return Array("numpy", dtype, value.shape, np.asarray(value, dtype) if fits else None)
-    if type(value) is Opaque:  # an argument that was left out
+    if type(value) is Opaque:  # It stands for an argument that was left out.
         return value
     return Opaque(f"an object of type {type(value).__name__[:60]}")
 
 
 def first_changed(arguments: list[Any], as_sent: list[Value]) -> int | None:
-    """The position of the first argument that is no longer as it was sent."""
+    """Return the position of the first argument that the call changed, or None."""
     pairs = enumerate(zip(arguments, as_sent, strict=True))
     return next((position for position, pair in pairs if not _is_as_sent(*pair)), None)
 
 
 def _is_as_sent(now: Any, sent: Value) -> bool:
+    """Say whether a value has the same type, structure and bits as the copy that was set aside."""
     if isinstance(sent, Array) and sent.data is not None:
         found = adopt(now, sent.data.nbytes)
         if not isinstance(found, Array) or found.data is None:
             return False
         same_form = (found.kind, found.dtype, found.shape) == (sent.kind, sent.dtype, sent.shape)
-        return same_form and found.data.tobytes().startswith(sent.data.data)  # copies only one
+        # The lengths are equal, so `startswith` compares them, without a copy of the second.
+        return same_form and found.data.tobytes().startswith(sent.data.data)
     if isinstance(sent, dict):
         return isinstance(now, dict) and _is_as_sent(list(now.items()), list(sent.items()))
     if isinstance(sent, list | tuple):
         same_form = isinstance(now, type(sent)) and len(now) == len(sent)
         return same_form and all(map(_is_as_sent, now, sent))
-    if type(sent) is float:  # NaN is itself, and -0.0 is not 0.0
+    if type(sent) is float:  # In hex, NaN equals itself, and -0.0 differs from 0.0.
         return type(now) is float and now.hex() == sent.hex()
     is_alike = isinstance(now, str) if isinstance(sent, str) else type(now) is type(sent)
     return is_alike and bool(sent == now)

@@ -14,12 +14,14 @@ import torch.nn.functional as F
 
 from grader.runner.child.main import HOMES
 
-_STACK_BYTES = 1 << 20  # a thread's stack counts towards the memory limit
+_STACK_BYTES = 1 << 20  # per thread; it is small because it counts towards the memory limit
 
 
 def warm_up() -> None:
+    """Set up threads, folders and the import path, and do torch's one-time work in advance."""
     torch.set_num_threads(1)
-    # More would gain nothing under a limit on CPU time, and some builds need files to start them.
+    # Ignore requests for more threads. They would gain nothing under a limit on CPU time, and some
+    # builds of torch need files to start them.
     vars(torch).update(
         dict.fromkeys(("set_num_threads", "set_num_interop_threads"), lambda _: None)
     )
@@ -31,19 +33,22 @@ def warm_up() -> None:
     sys.argv[:] = ["submission.py"]
     sys.dont_write_bytecode = True
     _use_common_operations()
-    gc.freeze()  # a child's collector would otherwise touch, and so copy, every page
+    gc.freeze()  # A child's garbage collector would otherwise touch, and so copy, every page.
 
 
 def _scratch_folder() -> str:
-    """Libraries ask for such a folder as they load, even if they never write to it."""
+    """Return a temporary folder. Libraries ask for one as they load, even if they never write."""
     try:
         return tempfile.gettempdir()
-    except FileNotFoundError:  # none can be written to
+    except FileNotFoundError:  # No folder can be written to.
         return os.path.abspath(os.sep)
 
 
 def _use_common_operations() -> None:
-    """Each sets itself up on its first use. Never `backward()`: it breaks later forks."""
+    """Run common operations once, since each sets itself up on its first use.
+
+    Never call `backward()` here: a process that has run it breaks its forked children.
+    """
     x, ids = torch.from_numpy(np.ones((2, 2))).clone(), torch.tensor([0, 1])
     for name in ("abs", "detach", "exp", "log", "mean", "neg", "sqrt", "squeeze", "sum", "tolist"):
         getattr(x, name)()
@@ -56,7 +61,7 @@ def _use_common_operations() -> None:
 
 
 def installation() -> list[str]:
-    """The entries of the import path that are Python and its packages, not someone's project."""
+    """Return the entries of `sys.path` that hold Python and its packages, not someone's project."""
     standard = Path(os.__file__).parent
     homes = {Path(str(module.__file__)).parents[1] for module in (np, torch)}
     return [

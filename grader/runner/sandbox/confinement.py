@@ -13,16 +13,23 @@ from grader.runner.protocol import Host
 from grader.runner.sandbox import files, kernel, nobody
 from grader.runner.tempdirs import LockedFolder
 
+# The size of one file, and the number of open files. Each open file and each queued signal takes
+# kernel memory, which the memory limit does not count.
 _LIMITS = {resource.RLIMIT_FSIZE: SCRATCH_BYTES, resource.RLIMIT_NOFILE: 128}
 _PENDING_SIGNALS = 64
 
 
 @dataclass(frozen=True)
 class Confinement:
-    """hide_files: takes a child's folder, hides all else, and returns the child's path to it."""
+    """Everything that a child needs to confine itself.
+
+    root: the judge's temporary folder, which holds the children's.
+    hide_files: takes a child's folder, hides all else, and returns the child's path to it. It is
+        None if children are not confined.
+    """
 
     isolation: Isolation
-    obstacle: str  # why it is no stronger
+    obstacle: str  # why the isolation is not stronger
     root: LockedFolder | None
     fds: tuple[int, ...] = ()  # what `hide_files` needs a child to inherit
     hide_files: Callable[[str | None], str | None] | None = None
@@ -33,15 +40,16 @@ class Confinement:
         return Host(self.isolation, self.obstacle, self.root.path if self.root else None)
 
     def apply(self, parent: int, folder_name: str) -> str | None:
-        """Confine this process for good, and return the path of its folder if it has one."""
+        """Confine this process permanently, and return the path of its folder if it has one."""
         folder = os.path.join(self.root.path, folder_name) if self.root and folder_name else None
         if self.hide_files is None:
-            kernel.adopt_orphans()  # so that the server takes only a dead child's for strays
+            # The child keeps its own orphans, or the server would kill them while it still runs.
+            kernel.adopt_orphans()
         else:
             for limit, most in _LIMITS.items():
-                _lower(limit, most)
-            with suppress(OSError, ValueError):  # gVisor has no such limit
-                _lower(resource.RLIMIT_SIGPENDING, _PENDING_SIGNALS)
+                _lower_limit(limit, most)
+            with suppress(OSError, ValueError):  # gVisor has no such limit.
+                _lower_limit(resource.RLIMIT_SIGPENDING, _PENDING_SIGNALS)
             folder = self.hide_files(folder)
             kernel.drop_capabilities()
         kernel.die_with(parent)
@@ -50,14 +58,15 @@ class Confinement:
         return folder
 
 
-def _lower(limit: int, most: int) -> None:
+def _lower_limit(limit: int, most: int) -> None:
+    """Set both the soft and the hard limit to `most`, or to the hard limit if that is lower."""
     hard = resource.getrlimit(limit)[1]
     resource.setrlimit(limit, (most if hard < 0 else min(most, hard),) * 2)
 
 
 def _forbid_core_dumps() -> None:
-    """Where the host pipes dumps to a program, the kernel ignores every limit but one of 1 byte."""
-    _lower(resource.RLIMIT_CORE, 1)
+    """Limit core dumps to 1 byte: the only limit that holds if the host pipes them to a program."""
+    _lower_limit(resource.RLIMIT_CORE, 1)
     with suppress(OSError):
         Path("/proc/self/coredump_filter").write_text("0")  # Any dump then holds no memory.
 
@@ -65,8 +74,12 @@ def _forbid_core_dumps() -> None:
 def choose(
     wanted: bool, bundled_pack: str, own_pack: str | None, temporary: list[str]
 ) -> Confinement:
-    """Only what the host lacks lowers the isolation. Any other failure is raised.
+    """Return the strongest confinement that this host supports.
 
+    Only a feature that the host lacks lowers the isolation. Any other failure is raised.
+
+    wanted: False if the sandbox is switched off.
+    bundled_pack, own_pack: the folders of the packs to hide. The second is the user's, if any.
     temporary: the folders in which the judge's own may be made, the best first.
     """
 
@@ -81,13 +94,14 @@ def choose(
     try:
         from grader.runner.sandbox.syscalls import compile_filter
     except RuntimeError:
-        if kernel.has_library("libseccomp.so.2"):  # It was the search for it that failed.
+        if kernel.has_library("libseccomp.so.2"):  # It is there, but pyseccomp did not find it.
             raise
         return unconfined("libseccomp is not installed")
     kernel.empty_bounding_set()
 
     if files.kernel_has_landlock():
         readable = files.readable_roots()
+        # Beneath a folder that every child may read, children could read each other's files.
         private = (p for p in temporary if not any(map(Path(p).is_relative_to, readable)))
         root = LockedFolder.in_first_of(private)
         packs = [bundled_pack, own_pack or bundled_pack]
@@ -105,7 +119,7 @@ def choose(
         return unconfined(f"{obstacle}, and only root can change user")
     try:
         user = nobody.Nobody(own_pack, temporary)
-    except nobody.Unfit as error:
+    except nobody.Unusable as error:
         return unconfined(f"{obstacle}, and {error}")
     syscall_filter = compile_filter(may_write=user.may_write)
     return Confinement("user", obstacle, user.root, user.fds, user.become, syscall_filter)

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from landlock import FSAccess, Ruleset, landlock_abi_version
 
+# What any child may read, besides Python and its packages.
 _SYSTEM = (
     "/lib",
     "/lib64",
@@ -53,7 +54,11 @@ def readable_roots() -> list[Path]:
 
 
 class FileRules:
-    """packs: the folders to hide. root: the judge's temporary folder, if it has one."""
+    """The Landlock rules for all the children of one fork server.
+
+    packs: the folders to hide.
+    root: the judge's temporary folder, if it has one.
+    """
 
     def __init__(self, packs: Collection[str], root: str | None) -> None:
         roots = readable_roots()
@@ -64,7 +69,7 @@ class FileRules:
         self._shared = Ruleset()
         for path in roots:
             _allow_around(self._shared, path, hidden)
-        self._for_every_child = [(str(path), _reading(path)) for path in roots]
+        self._for_every_child = [(str(path), _read_access(path)) for path in roots]
         self._for_every_child.append((os.devnull, FSAccess.READ_FILE | FSAccess.WRITE_FILE))
         self._shared.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
         if root:
@@ -72,8 +77,8 @@ class FileRules:
         self.fd: int = self._shared._fd
 
     def apply(self, own_folder: str | None) -> None:
-        """Confine this process, which is a child, for good."""
-        ctypes.set_errno(0)  # The package takes any leftover value for a failure of its own.
+        """Apply both layers to this process, which is a child. That cannot be undone."""
+        ctypes.set_errno(0)  # The landlock package mistakes a leftover errno for its own failure.
         own = Ruleset(self._shared.restrict_rules)
         for path, access in self._for_every_child:
             own.allow(path, rules=access)
@@ -84,19 +89,22 @@ class FileRules:
             os.close(ruleset._fd)  # With it, this child could add to the rules of later ones.
 
 
-def _reading(path: Path) -> FSAccess:
+def _read_access(path: Path) -> FSAccess:
     return FSAccess.READ_FILE | (FSAccess.READ_DIR if path.is_dir() else FSAccess(0))
 
 
 def _allow_around(ruleset: Ruleset, path: Path, hidden: set[Path]) -> None:
-    """Landlock has no deny rule, so allow each entry beside the way down to a hidden folder."""
+    """Allow reading all beneath `path`, except for the hidden folders.
+
+    Landlock has no deny rule, so this allows each entry beside the way down to a hidden folder.
+    """
     if path in hidden:
         return
     beneath = {folder for folder in hidden if folder.is_relative_to(path)}
     if not beneath:
-        ruleset.allow(path, rules=_reading(path))
+        ruleset.allow(path, rules=_read_access(path))
         return
     ruleset.allow(path, rules=FSAccess.READ_DIR)
     for entry in path.iterdir():
-        if not entry.is_symlink():  # a rule on a link would open up its target
+        if not entry.is_symlink():  # A rule on a link would open up its target.
             _allow_around(ruleset, entry, beneath)

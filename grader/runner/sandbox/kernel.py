@@ -6,6 +6,7 @@ import os
 import signal
 from contextlib import suppress
 
+# The names and the values are those of the kernel's headers.
 _PR_SET_PDEATHSIG = 1
 _PR_SET_DUMPABLE = 4
 _PR_SET_SECCOMP = 22
@@ -14,10 +15,13 @@ _PR_SET_CHILD_SUBREAPER = 36
 _PR_SET_NO_NEW_PRIVS = 38
 _SECCOMP_MODE_FILTER = 2
 _CLONE_NEWNS = 0x20000
-_MS_BIND, _MS_PRIVATE = 1 << 12, 1 << 18
+_MS_BIND = 1 << 12
+_MS_PRIVATE = 1 << 18
 _MOUNT_SETATTR = 442  # The C library has wrapped this call only since 2022.
-_AT_FDCWD, _AT_RECURSIVE = -100, 0x8000
-READ_ONLY, NO_DEVICES = 1, 4  # These are attributes of a mount.
+_AT_FDCWD = -100
+_AT_RECURSIVE = 0x8000
+READ_ONLY = 1  # MOUNT_ATTR_RDONLY
+NO_DEVICES = 4  # MOUNT_ATTR_NODEV
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_SYS_PTRACE = 19
 _BPF_INSTRUCTION_BYTES = 8
@@ -27,7 +31,7 @@ _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
 _libc.mount.argtypes = (*[ctypes.c_char_p] * 3, ctypes.c_ulong, ctypes.c_void_p)
 _libc.capset.argtypes = _libc.capget.argtypes = (ctypes.c_void_p,) * 2
 _CAPABILITY_HEADER = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)
-_NO_CAPABILITIES = (ctypes.c_uint32 * 6)()
+_NO_CAPABILITIES = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, in two halves
 
 
 class _FilterProgram(ctypes.Structure):
@@ -35,9 +39,10 @@ class _FilterProgram(ctypes.Structure):
 
 
 def _checked(result: int) -> None:
+    """Raise OSError if this result of a C function reports a failure."""
     if result < 0:
         code = ctypes.get_errno()
-        ctypes.set_errno(0)  # the landlock package takes any leftover value for its own failure
+        ctypes.set_errno(0)  # The landlock package mistakes a leftover errno for its own failure.
         raise OSError(code, os.strerror(code))
 
 
@@ -46,14 +51,15 @@ def _prctl(option: int, first: int, second: int = 0) -> None:
 
 
 def adopt_orphans() -> None:
-    with suppress(OSError):  # some emulated kernels lack it
+    """Make this process the parent of any descendant whose own parent dies."""
+    with suppress(OSError):  # Some emulated kernels lack this call.
         _prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
 def die_with(parent: int) -> None:
-    """Call this after any change of user, which clears it."""
+    """Have this process killed when its parent dies. A change of user undoes this, so call last."""
     _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    if os.getppid() != parent:
+    if os.getppid() != parent:  # The parent has died already.
         os._exit(1)
 
 
@@ -63,13 +69,15 @@ def hide_from_own_user() -> None:
 
 
 def may_inspect_any_process() -> bool:
+    """Say whether this process has CAP_SYS_PTRACE, to look into other users' processes in /proc."""
     capabilities = (ctypes.c_uint32 * 6)()
     _checked(_libc.capget(_CAPABILITY_HEADER, capabilities))
     return bool(capabilities[0] >> _CAP_SYS_PTRACE & 1)
 
 
 def empty_bounding_set() -> None:
-    with suppress(OSError):  # past the last capability, or not ours to drop
+    """Keep this process and its descendants from gaining capabilities by running a program."""
+    with suppress(OSError):  # This fails past the last capability, or without the privilege.
         for capability in range(64):
             _prctl(_PR_CAPBSET_DROP, capability)
 
@@ -99,6 +107,7 @@ def _set_mount_attributes(path: str, added: int, removed: int) -> None:
 
 
 def has_library(name: str) -> bool:
+    """Say whether a shared library is installed, even if it fails to load."""
     try:
         ctypes.CDLL(name)
     except OSError as error:
@@ -107,7 +116,7 @@ def has_library(name: str) -> bool:
 
 
 def can_filter() -> bool:
-    """A kernel with seccomp filters faults on a null program. Any other refuses the call."""
+    """Say whether the kernel has seccomp filters. Only then does a null filter give EFAULT."""
     try:
         _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER)
     except OSError as error:
@@ -116,6 +125,7 @@ def can_filter() -> bool:
 
 
 def load_filter(instructions: bytes) -> None:
+    """Apply a compiled seccomp filter to this process. That cannot be undone."""
     program = _FilterProgram(len(instructions) // _BPF_INSTRUCTION_BYTES, instructions)
     _prctl(_PR_SET_NO_NEW_PRIVS, 1)
     _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))

@@ -18,25 +18,31 @@ from grader.runner.sandbox import kernel
 from grader.runner.tempdirs import LockedFolder
 
 NOBODY = 65534
-# Not nobody's usual group, or a child could reach a daemon's writable mounts through /proc.
+# With nobody's usual group, a child could reach the writable mounts of a daemon that runs as
+# nobody, through /proc.
 _GROUP = 65533
 _DEVICES = ("/dev/null", "/dev/urandom")
 
 
-class Unfit(Exception):
-    """The user could not run Python, or could read the author's pack."""
+class Unusable(Exception):
+    """Changing user will not work here: for example, it cannot run Python, or can read the pack."""
 
 
 class Nobody:
-    """temporary: the folders in which the judge's own may be made. Raises `Unfit`."""
+    """Prepares, in the fork server, for each child to become the user nobody. Raises `Unusable`.
+
+    private_pack: the folder of a pack whose solutions and cases that user must be unable to read.
+    temporary: the folders in which the judge's own may be made.
+    """
 
     def __init__(self, private_pack: str | None, temporary: list[str]) -> None:
         folders = [folder for folder in sys.path if os.path.isdir(folder)]
         with _acting_as_nobody():
             closed = [folder for folder in folders if not _can_open(folder)]
-        # Python often lies under /root. A descriptor leads past such a closed parent.
+        # Python often lies under /root, which the user nobody cannot enter. A path through an open
+        # descriptor, /proc/self/fd/N, leads past such a parent.
         opened = self._opened = {folder: os.open(folder, os.O_PATH) for folder in closed}
-        self._ways_in = {folder: f"/proc/self/fd/{fd}" for folder, fd in opened.items()}
+        self._fd_paths = {folder: f"/proc/self/fd/{fd}" for folder, fd in opened.items()}
         self._null = os.open(os.devnull, os.O_RDWR)
         self.fds = (self._null, *opened.values())
         secrets = [
@@ -47,33 +53,38 @@ class Nobody:
             if path.is_file()
         ]
         with _acting_as_nobody():
-            unreadable = [folder for folder, way in self._ways_in.items() if not _can_open(way)]
-            exposed = any(_can_open(route) for path in secrets for route in self._routes(path))
+            unreadable = [
+                folder for folder, fd_path in self._fd_paths.items() if not _can_open(fd_path)
+            ]
+            exposed = any(_can_open(route) for path in secrets for route in self._paths_to(path))
             reachable = list(filter(_can_open, temporary))
         if unreadable:
             fix = f"chmod -R o+rX {shlex.quote(unreadable[0])}"
-            raise Unfit(f"an unprivileged user cannot read Python's own files (run: {fix})")
+            raise Unusable(f"an unprivileged user cannot read Python's own files (run: {fix})")
         if exposed:
             fix = f"chmod -R go-rwx {shlex.quote(str(private_pack))}"
-            raise Unfit(f"an unprivileged user can read the pack's answers (run: {fix})")
+            raise Unusable(f"an unprivileged user can read the pack's answers (run: {fix})")
         self._reroute_imports()
         self.root = LockedFolder.in_first_of(reachable)
         self.may_write = self._can_mount()
         if self.root and not self.may_write:
-            os.chmod(self.root.path, 0o711)
+            os.chmod(self.root.path, 0o711)  # A child can enter it, but cannot list the others.
 
-    def _routes(self, path: Path) -> list[str]:
+    def _paths_to(self, path: Path) -> list[str]:
+        """Return each path by which a child might reach a file: directly, or by a descriptor."""
         detours = (
-            f"{way}/{os.path.relpath(path, os.path.realpath(folder))}"
-            for folder, way in self._ways_in.items()
+            f"{fd_path}/{os.path.relpath(path, os.path.realpath(folder))}"
+            for folder, fd_path in self._fd_paths.items()
         )
         return [str(path), *detours]
 
     def _reroute_imports(self) -> None:
+        """Make imports reach the closed folders through their descriptors."""
+
         def rerouted(entry: str) -> str:
-            for folder in sorted(self._ways_in, key=len, reverse=True):
+            for folder in sorted(self._fd_paths, key=len, reverse=True):
                 if Path(entry).is_relative_to(folder):
-                    return self._ways_in[folder] + entry.removeprefix(folder)
+                    return self._fd_paths[folder] + entry.removeprefix(folder)
             return entry
 
         packages = (
@@ -84,7 +95,7 @@ class Nobody:
                 search_path[:] = map(rerouted, search_path)
 
     def _can_mount(self) -> bool:
-        """Try it in a process of its own, since it cannot be undone."""
+        """Say whether children can have their own mounts. Trying is permanent, so a fork tries."""
         if not self.root:
             return False
         if pid := os.fork():
@@ -97,7 +108,10 @@ class Nobody:
             os._exit(1)
 
     def _mount(self, folder: str | None) -> str | None:
-        """Cover the judge's folder with the child's, so that no other child's has a path."""
+        """Make all read-only but the child's folder, and return that folder's new path.
+
+        It is mounted over the judge's folder, so that no other child's folder has a path.
+        """
         assert self.root
         kernel.make_all_mounts_read_only()
         for device in _DEVICES:
@@ -111,7 +125,7 @@ class Nobody:
         return folder and self.root.path
 
     def become(self, folder: str | None) -> str | None:
-        """Change user for good, and return the path by which that user reaches the folder."""
+        """Change user permanently, and return the path by which that user reaches the folder."""
         if self.may_write:
             folder = self._mount(folder)
         else:
@@ -124,7 +138,7 @@ class Nobody:
     def _allow_writing_to_null(self) -> None:
         real_open = builtins.open
 
-        # Here the filter refuses every open for writing, yet honest code silences prints this way.
+        # The filter refuses every open for writing, but ordinary code opens /dev/null to be quiet.
         def open_or_null(file: Any, *arguments: Any, **options: Any) -> Any:
             is_null = isinstance(file, str) and file == os.devnull
             return real_open(os.dup(self._null) if is_null else file, *arguments, **options)
@@ -140,7 +154,7 @@ def _acting_as_nobody() -> Iterator[None]:
         os.setegid(_GROUP)
         os.seteuid(NOBODY)
     except OSError as error:
-        raise Unfit(f"root cannot become another user here ({error.strerror})") from None
+        raise Unusable(f"root cannot become another user here ({error.strerror})") from None
     try:
         yield
     finally:
