@@ -1,4 +1,12 @@
-"""Grade a Python file against a PyTorch problem."""
+"""tensorgrade: an online-judge grader for PyTorch.
+
+`Judge.grade` takes a *submission* (one person's files) and a *problem*, and returns a `Report`.
+Problems come in a folder called a *pack*. The *judge* is the calling process: it holds the expected
+results, and never runs a submission or imports torch. Code runs in a *child*, a separate process
+that is sandboxed where the host allows, and that sends back plain data.
+
+Start with `judge.py`. docs/architecture.md describes the layers.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -6,8 +6,10 @@ import sys
 
 
 def main() -> None:
+    """Start the fork server if it is likely to be needed, and then run the command line."""
     if __name__ == "__main__" and sys.path[0] == os.getcwd():
-        del sys.path[0]  # `python -m` puts the learner's folder first, with its `random.py`
+        # `python -m` puts the learner's folder first, where a `random.py` would hide Python's.
+        del sys.path[0]
     _open_standard_streams()
     from grader.runner import launch
 
@@ -18,21 +20,25 @@ def main() -> None:
 
         command(prog_name="grade")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(130)  # Shells use 128 plus the number of the signal, which is SIGINT.
     finally:
         for unused in launch.early:
             unused.stop()
-        gc.freeze()  # spares the exit a last collection
+        gc.freeze()  # This saves the time of a last garbage collection at exit.
 
 
 def _will_grade(words: list[str]) -> bool:
+    """Guess from the arguments whether the command will run code. A wrong guess costs only time."""
     has_file = any(word.lower().endswith((".py", ".ipynb", ".zip")) for word in words)
     first = words[0] if words else ""
     return has_file or first in ("batch", "class", "serve", "verify") or os.path.isdir(first)
 
 
 def _open_standard_streams() -> None:
-    """A closed one's number would go to the next socket, which a child would take for a stream."""
+    """Open the null device in place of any standard stream that is closed.
+
+    Otherwise the next socket would get its number, and a child would take that socket for a stream.
+    """
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(descriptor, True)
     os.close(descriptor)

@@ -1,4 +1,4 @@
-"""The built-in drivers. They run in a child.
+"""The built-in drivers. They run in a child. Start with `call.py`.
 
 A *driver* stands between a case and the loaded file, where calling one function is not enough. Its
 `run` takes the loaded module, the driver's settings and the case's arguments, and returns a result.

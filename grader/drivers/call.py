@@ -1,4 +1,7 @@
-"""Makes the call that `pack/call.py` describes: builds a module, and runs it forward and back."""
+"""Make the call that `grader/pack/call.py` describes: build a module, run it, take gradients.
+
+`settings` is that file's `Call.settings`, and a `case` holds one case's inputs by name.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,19 +17,22 @@ from grader.drivers import module_state
 from grader.model.faults import Fault
 from grader.model.values import Opaque, mapped, walk
 
-_OVERWRITTEN = "modified by an inplace operation"
+# These read torch's error about a tensor that was changed in place. The second finds the operation
+# that made the tensor, unless it is an internal one that the learner would not recognise.
+_IN_PLACE_ERROR = "modified by an inplace operation"
 _MADE_BY = re.compile(r"output \d+ of (?!torch::|AsStrided|Copy)(\w+?)(?:Backward\d*)?,")
 
 
-@torch.enable_grad()  # a demo in the file may have turned it off
+@torch.enable_grad()  # The file's top level may have turned gradients off.
 def run(answer: ModuleType, settings: dict[str, Any], *values: Any) -> Any:
+    """Run one case, and return what is compared. An `Opaque` value is an argument left out."""
     pairs = zip(settings["inputs"], values, strict=True)
     case = {name: value for name, value in pairs if not isinstance(value, Opaque)}
     target = getattr(answer, settings["name"])
     if "module" not in settings:
-        return _both_ways(target, settings, case, {}, {})
-    # As if the whole program ran in this dtype: a tensor that the module makes then suits it.
-    before, dtype = torch.get_default_dtype(), _dtype(case, settings["module"]["dtype"])
+        return _forward_and_backward(target, settings, case, {}, {})
+    # The default dtype is changed, so that any tensor that the module creates matches the case's.
+    before, dtype = torch.get_default_dtype(), _module_dtype(case, settings["module"]["dtype"])
     torch.set_default_dtype(dtype)
     try:
         return _run_module(target, settings, case)
@@ -34,13 +40,18 @@ def run(answer: ModuleType, settings: dict[str, Any], *values: Any) -> Any:
         torch.set_default_dtype(before)
 
 
-def _dtype(case: dict[str, Any], of_result: str) -> torch.dtype:
+def _module_dtype(case: dict[str, Any], result_dtype: str) -> torch.dtype:
+    """Return the dtype of the first float parameter or input, in which to run the module.
+
+    If there is none, return the wider of the result's dtype and torch's default.
+    """
     floats = (t for t in _tensors([case.get("parameters"), case]) if t.is_floating_point())
-    least = torch.promote_types(getattr(torch, of_result), torch.get_default_dtype())
+    least = torch.promote_types(getattr(torch, result_dtype), torch.get_default_dtype())
     return next((tensor.dtype for tensor in floats), least)
 
 
 def _run_module(build: Callable[..., Any], settings: dict[str, Any], case: dict[str, Any]) -> Any:
+    """Build the module, check its state against the case's, load that state, and run it."""
     declared = settings["module"]
     with module_state.empty_as_nan() if declared["random"] else nullcontext():
         module = _with_arguments(build, declared["constructor"], settings, case)()
@@ -52,60 +63,76 @@ def _run_module(build: Callable[..., Any], settings: dict[str, Any], case: dict[
         for key in ("parameters", "buffers")
     )
     module_state.convert(module, torch.get_default_dtype())
-    frozen = _chosen(parameters, declared["frozen"])
-    own = module_state.matched(module, parameters, buffers, frozen, declared["tied"])
-    for name, tensor in _chosen(own, declared["random"]).items():
-        module_state.check_drawn(name, tensor)
-    initial = {name: t.detach().clone() for name, t in _chosen(own, declared["initial"]).items()}
+    frozen = _matching(parameters, declared["frozen"])
+    own = module_state.match_state(module, parameters, buffers, frozen, declared["tied"])
+    for name, tensor in _matching(own, declared["random"]).items():
+        module_state.check_random(name, tensor)
+    initial = {name: t.detach().clone() for name, t in _matching(own, declared["initial"]).items()}
     with torch.no_grad():
         for name, value in (parameters | buffers).items():
             own[name].copy_(value)
-    module.train(case["training"] if declared["mode"] == "either" else declared["mode"] == "train")
+    mode = declared["mode"]
+    module.train(case["training"] if mode == "either" else mode == "train")
     trained = {name: own[name] for name in parameters}
-    result = _both_ways(module, settings, case, trained, {"initial": initial, "buffers": {}})
-    if "buffers" in settings["parts"]:  # the call may have replaced them
-        result["buffers"] = {name: module_state.reach(module, name) for name in buffers}
+    result = _forward_and_backward(
+        module, settings, case, trained, {"initial": initial, "buffers": {}}
+    )
+    if "buffers" in settings["parts"]:  # Look them up again, as the call may have replaced them.
+        result["buffers"] = {name: module_state.lookup(module, name) for name in buffers}
     return result
 
 
-def _both_ways(
+def _forward_and_backward(
     function: Callable[..., Any],
     settings: dict[str, Any],
     case: dict[str, Any],
     parameters: dict[str, Tensor],
     parts: dict[str, Any],
 ) -> Any:
+    """Call the function, and send the case's `dout` back through it if gradients are graded.
+
+    Return its output alone or, if `settings["parts"]` names more, a dict of "out" and those parts.
+
+    parameters: the module's own tensors, by name.
+    parts: the other parts that may be returned, to which this adds "grads".
+    """
     given = {name: case[name] for name in settings["forward"] if case.get(name) is not None}
-    wanted = partial(_chosen, patterns=settings["gradients"])
-    leaves = _each(_tracked, wanted(given)) | wanted(parameters)
+    wanted = partial(_matching, patterns=settings["gradients"])
+    leaves = _map_tensors(_track_gradient, wanted(given)) | wanted(parameters)
     for leaf in _tensors(leaves):
         leaf.grad = None
     out = _with_arguments(function, settings["forward"], settings, case)()
     if settings["gradients"]:
         _backward(out, case["dout"])
-    grads = _each(lambda leaf: torch.zeros_like(leaf) if leaf.grad is None else leaf.grad, leaves)
-    parts = parts | {"grads": grads}
-    return (
-        {"out": out} | {key: parts[key] for key in settings["parts"]} if settings["parts"] else out
+    grads = _map_tensors(
+        lambda leaf: torch.zeros_like(leaf) if leaf.grad is None else leaf.grad, leaves
     )
+    parts = parts | {"grads": grads}
+    if not settings["parts"]:
+        return out
+    return {"out": out} | {key: parts[key] for key in settings["parts"]}
 
 
-def _tracked(argument: Tensor) -> Tensor:
-    """A leaf behind the argument, which can then be changed in place, as a layer's input can."""
+def _track_gradient(argument: Tensor) -> Tensor:
+    """Return a new leaf tensor that will collect the argument's gradient.
+
+    The argument itself is not made the leaf, since torch forbids changing a leaf in place.
+    """
     leaf = argument.clone().requires_grad_()
     argument.copy_(leaf)
     return leaf
 
 
 def _backward(out: Any, dout: Any) -> None:
-    # Through a scalar, as `out.backward(dout)` would have torch import a slow module.
+    """Backpropagate `dout` from `out`. Raises `Fault` if an in-place change prevents that."""
+    # This goes through a scalar, because `out.backward(dout)` makes torch import a slow module.
     with torch.enable_grad():
         terms = [(part * upstream).sum() for part, upstream in _paired(out, dout)]
         try:
             if terms:
                 sum(terms[1:], terms[0]).backward()
         except RuntimeError as error:
-            if _OVERWRITTEN not in str(error):
+            if _IN_PLACE_ERROR not in str(error):
                 raise
             made = _MADE_BY.search(str(error))
             what = f"the result of {made[1].lower()}" if made else "a tensor"
@@ -114,7 +141,10 @@ def _backward(out: Any, dout: Any) -> None:
 
 
 def _paired(out: Any, dout: Any) -> Iterator[tuple[Tensor, Tensor]]:
-    """Parts of the wrong form are passed over: the judge has better words for those."""
+    """Yield each differentiable tensor of `out` with its upstream gradient from `dout`.
+
+    A part of the wrong type or shape is skipped, because the judge explains that better.
+    """
     if isinstance(out, Tensor) and isinstance(dout, Tensor):
         if out.requires_grad and out.is_floating_point() and out.shape == dout.shape:
             yield out, dout
@@ -129,16 +159,18 @@ def _paired(out: Any, dout: Any) -> Iterator[tuple[Tensor, Tensor]]:
 def _with_arguments(
     function: Callable[..., Any], names: list[str], settings: dict[str, Any], case: dict[str, Any]
 ) -> Callable[[], Any]:
+    """Bind those of the named arguments that the case has, by keyword where declared so."""
     given = {name: case[name] for name in names if name in case}
     keywords = {name: given.pop(name) for name in settings["keywords"] if name in given}
     return partial(function, *given.values(), **keywords)
 
 
-def _chosen(named: dict[str, Any], patterns: list[str]) -> dict[str, Any]:
+def _matching(named: dict[str, Any], patterns: list[str]) -> dict[str, Any]:
+    """Return the items whose names match one of the regular expressions in full."""
     return {k: value for k, value in named.items() if any(re.fullmatch(p, k) for p in patterns)}
 
 
-def _each(change: Callable[[Tensor], Any], tree: Any) -> Any:
+def _map_tensors(change: Callable[[Tensor], Any], tree: Any) -> Any:
     return mapped(lambda item: change(item) if isinstance(item, Tensor) else item, tree)
 
 

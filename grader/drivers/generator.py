@@ -1,4 +1,4 @@
-"""Drives a problem's `generate.py`."""
+"""The driver that runs a problem's `generate.py`."""
 
 import copy
 import re
@@ -23,15 +23,20 @@ from grader.runner.child import modules, tensors
 
 
 def run(generator: ModuleType, settings: dict[str, Any], name: str, seed: list[int]) -> list[Any]:
+    """Return the cases that the generator's function `name` yields, up to `settings["most"]`.
+
+    Each is copied as it comes, because the generator may go on to change it.
+    """
     context.CURRENT.set(cache(partial(_context, settings["context"])))
     cases = getattr(generator, name)(np.random.default_rng(seed))
     return [copy.deepcopy(case) for case in islice(cases, settings["most"])]
 
 
 def _context(described: dict[str, Any]) -> context.DrawingContext:
-    written = tomllib.loads(described["manifest"])
-    written.pop("skeleton", None)  # whose folder is out of reach
-    problem = build_problem(Path(), "", written)
+    """Build what `grader.drawing` needs to know of the problem, from the texts that were sent."""
+    manifest = tomllib.loads(described["manifest"])
+    manifest.pop("skeleton", None)  # A confined child cannot read the skeleton's folder.
+    problem = build_problem(Path(), "", manifest)
     rules = sys.modules["rules"] if described["has_rules"] else None
     if not described["reference"]:
         return context.DrawingContext(described["version"], problem, rules, None)

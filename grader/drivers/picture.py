@@ -1,4 +1,4 @@
-"""Drives a problem's `picture.py`: for its scenes or, given frames, to draw those."""
+"""The driver that runs a problem's `picture.py`, which draws a chart on the practice page."""
 
 import json
 from types import ModuleType
@@ -6,6 +6,11 @@ from typing import Any
 
 
 def run(hook: ModuleType, _: dict[str, Any], frames: list[Any] | None = None) -> str:
+    """Return as JSON the picture's settings and scenes or, given frames, a chart for each.
+
+    hook: the loaded `picture.py`. Its *scenes* are the inputs that the page's slider moves through.
+    frames: for each scene, its inputs, the expected result, and the learner's result or None.
+    """
     found: object
     if frames is None:
         found = {
