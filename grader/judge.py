@@ -1,4 +1,20 @@
-"""The one path from submission to report. docs/architecture.md follows it."""
+"""`Judge`, which takes a submission to its report. Every front end grades through it.
+
+A *pack* is a folder of problems, each known by its *slug*, such as "sgns-step". A *submission* is
+one person's files. A *suite* is the cases that it is graded on: the pack's *stored* cases, and
+*fresh* ones that the problem's generator draws from the judge's seed.
+
+The judge's process never parses or runs a submission. A *child* process does that, usually in a
+sandbox, and is sent only the inputs. One grade takes these steps:
+
+1. Find the problem, and the file that answers it (`grading.detect_problem`).
+2. Have the child load that file (`loader`), and call it on each case (`grading.run`).
+3. Compare the results with the expected ones, here in the judge (`grading.marking`).
+4. With the verdict final, name the mistake (`diagnosis`) and, if asked, find the faulty line
+   (`locating`).
+
+Start reading at `Judge.grade`. docs/architecture.md describes the layers.
+"""
 
 import math
 import os
@@ -35,12 +51,24 @@ from grader.runner.interface import Runner
 from grader.runner.pool import Pool, Sandbox
 from grader.runner.session import Session
 
-_MOST_LOADED = 64  # problems. One that has gone unused for longer is loaded again
+# How many problems stay loaded. Past this, the least recently used is dropped, and its next grade
+# must wait for its cases to be prepared again. A larger number holds more cases in memory.
+_MOST_LOADED = 64
+_SEED_BITS = 52  # of a random seed, so that a JSON reader which uses doubles reads it exactly
 
 
 @dataclass
-class _Job:
-    """One grade, with what has come to be known, so that a report of any verdict carries it."""
+class _GradingJob:
+    """One request to grade, and what has been found out about it so far.
+
+    slug: the problem, or None if it is to be detected from the submission.
+    suite_for: returns the suite for a problem's slug.
+    draft: a report with no results yet. Facts are added as they become known, so that a grade that
+        stops early still reports them.
+    diagnose: whether to name the mistake behind a failure.
+    with_values, on_slow: as for `Judge.grade`.
+    choice: the files that could be the answer, once they have been found.
+    """
 
     submission: Submission
     slug: str | None
@@ -51,7 +79,8 @@ class _Job:
     on_slow: OnSlow | None = None
     choice: FileSelection | None = None
 
-    def learn(self, problem: Problem) -> None:
+    def note_problem(self, problem: Problem) -> None:
+        """Record in the draft report which problem is being graded."""
         self.draft = replace(
             self.draft, problem=problem.slug, title=problem.title, points=problem.points
         )
@@ -60,14 +89,17 @@ class _Job:
 class Judge:
     """Grades submissions against a pack. Threads may share one; their children run in parallel.
 
-    pack: an author's folder, in place of the bundled pack.
-    seed: draws the fresh cases. Random unless given.
+    Keep one for the life of a program, and close it at the end or use it in a `with` statement.
+
+    pack: an author's folder of problems, in place of the bundled pack.
+    seed: the seed from which the fresh cases are drawn. Random unless given.
     time_limit: CPU seconds for a whole submission, in place of each problem's own limit.
-    memory_limit: MiB that no submission may pass, for a host with less than a problem allows.
-    sandbox: "require" raises `SandboxUnavailable` where submissions cannot be confined, "auto"
-        goes on without, and "off" never confines.
-    spawn: start an interpreter for each child, as on hosts without a safe fork.
-    runner: one to use in place of its own, which `sandbox` and `spawn` set up. It is not closed.
+    memory_limit: a ceiling in MiB on each problem's own limit, for a host with little memory.
+    sandbox: "require" raises `SandboxUnavailable` where submissions cannot be confined, "auto" goes
+        on without a sandbox there, and "off" never confines them.
+    spawn: start a new interpreter for each child. This is the default where forking is unsafe.
+    runner: what runs the children, in place of the pool that the judge would set up from `sandbox`
+        and `spawn`. The caller must close it.
     """
 
     def __init__(
@@ -90,7 +122,7 @@ class Judge:
         if memory_limit is not None and (type(memory_limit) is not int or memory_limit < 1):
             raise ValueError("memory_limit must be a positive int, in MiB")
         self.pack = Pack(pack)
-        self.seed = secrets.randbits(52) if seed is None else seed  # exact in any JSON reader
+        self.seed = secrets.randbits(_SEED_BITS) if seed is None else seed
         self._close: Callable[[], object] = lambda: None
         if runner is None:
             runner = pool = Pool(self.pack.root, sandbox, spawn=spawn)
@@ -100,9 +132,9 @@ class Judge:
         self._memory_limit = memory_limit
         self._lock = threading.Lock()
         self._loaded = lru_cache(_MOST_LOADED)(partial(LoadedProblem, self.pack, runner=runner))
-        schemas.prepare()  # now, while the runner imports torch
+        schemas.prepare()  # Do this slow step while the runner is busy importing torch.
         if sandbox == "require":
-            _ = self.isolation  # refuse now, not at the first grade
+            _ = self.isolation  # Raise `SandboxUnavailable` here, and not at the first grade.
 
     def __enter__(self) -> Self:
         return self
@@ -117,6 +149,7 @@ class Judge:
 
     @property
     def isolation(self) -> Isolation:
+        """How children are confined on this host: "sandbox", "user" or "process"."""
         return self._runner.host.isolation
 
     def grade(
@@ -130,26 +163,37 @@ class Judge:
         with_values: bool = True,
         on_slow: OnSlow | None = None,
     ) -> Report:
-        """The full report, hidden cases and all. Show a learner only its `for_learner()`.
+        """Grade a submission, and return the full report.
 
-        source: one file's text or bytes, or those of several by their paths.
+        The report includes the hidden cases, so show a learner only its `for_learner()`. Raises
+        `UnknownProblem` if the pack lacks `problem`, and `SandboxUnavailable` if a required sandbox
+        cannot be had. Any other fault of the pack or the host gives the verdict JE.
+
+        source: one file's text or bytes, a mapping from paths to those, or a `Submission`.
+        problem: the problem's slug. Unless given, it is detected from the names that are defined.
+        filename: the name of a single file, for messages.
+        examples: run only the problem's examples.
         locate: also look for the faulty line, as the method `locate` does.
-        with_values: give the input, results and output of each failing case, as feedback needs.
-        on_slow: is called with a sentence for the learner, when a statement keeps them waiting.
-        Raises `UnknownProblem`. Any fault of the pack or the host is a report with the verdict JE.
+        with_values: include the input, results and printed text of each failing case. Feedback
+            needs them, but a caller that wants only grades can do without.
+        on_slow: is called with a sentence for the learner when a statement keeps them waiting.
         """
         if problem is not None:
             self.pack.require(problem)
         suite_for = partial(self.suite, examples=examples)
         submission = Submission.of(source, filename)
-        job = _Job(submission, problem, suite_for, self._draft(problem))
-        report = self._grade(replace(job, with_values=with_values, on_slow=on_slow))
+        job = _GradingJob(submission, problem, suite_for, self._blank_report(problem))
+        report = self._grade_best_file(replace(job, with_values=with_values, on_slow=on_slow))
         return self.locate(submission, report) if locate else report
 
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
-        """The report of this source, with its `location` if a small edit passes every shown case.
+        """Look for the faulty line, and return the report with its `location` if one is found.
 
-        It takes up to 5 s of CPU, so show the verdict first. Nothing else in the report changes.
+        The search looks for a small edit that passes every shown case. It takes up to 5 s of CPU,
+        so show the verdict first. Nothing else in the report changes, except that a fault in the
+        search is noted in its `detail`.
+
+        report: what `grade` returned for this source.
         """
         if report.problem is None or not faulty_line.is_worth_searching(report):
             return report
@@ -169,12 +213,19 @@ class Judge:
     def grade_on(
         self, suite: Suite, source: Given, *, filename: str | None = None, diagnose: bool = True
     ) -> Report:
-        """As `grade`, on the cases of a suite that the caller made."""
+        """Grade as `grade` does, but on a suite that the caller has made.
+
+        diagnose: whether to name the mistake behind a failure.
+        """
         submission, slug = Submission.of(source, filename), suite.problem.slug
-        return self._grade(_Job(submission, slug, lambda _: suite, self._draft(slug), diagnose))
+        job = _GradingJob(submission, slug, lambda _: suite, self._blank_report(slug), diagnose)
+        return self._grade_best_file(job)
 
     def answers(self, submission: Submission, slug: str) -> Sequence[str]:
-        """The paths that `grade` would try, for a caller that must time each. It may be none."""
+        """Return the paths of the files that could answer a problem. There may be none.
+
+        `grade` tries the first few in turn. This is for a caller that must time each by itself.
+        """
         choose = partial(ProblemDetector(self.pack, slug).choose, limits=self._limits(Limits()))
         try:
             return self._runner.run(lambda session: choose(session, submission)).paths
@@ -182,90 +233,106 @@ class Judge:
             return []
 
     def prepare(self, slug: str) -> None:
-        """Do now what a problem's first grades would otherwise wait for."""
+        """Draw a problem's fresh cases and run its wrong solutions, so that no grade waits."""
         suite = self.suite(slug)
-        with suppress(PackError):  # it costs only explanations, and their reports say so
+        # A faulty wrong solution affects no verdict, and the reports that it does affect say so.
+        with suppress(PackError):
             Mistakes.of(suite).run_all()
 
     def load(self, slug: str) -> LoadedProblem:
+        """Return a problem with its rules and cases. It is loaded on first use, and then kept."""
         with self._lock:
             return self._loaded(slug)
 
     def suite(self, slug: str, *, examples: bool = False) -> Suite:
-        """The problem's cases. The fresh ones are drawn on first use."""
+        """Return all of a problem's cases, or only its examples.
+
+        The fresh cases are drawn on first use.
+        """
         return self.load(slug).suite(None if examples else self.seed)
 
-    def _draft(self, slug: str | None) -> Report:
+    def _blank_report(self, slug: str | None) -> Report:
         versions = {"tensorgrade": __version__}
         return Report(
             verdict=Verdict.JE, message="", problem=slug, seed=self.seed, versions=versions
         )
 
-    def _grade(self, job: _Job) -> Report:
-        """Where several files could be the answer, the best counts."""
-        reports = [self._report(job)]
+    def _grade_best_file(self, job: _GradingJob) -> Report:
+        """Grade the files that could be the answer until one passes, and return the best report."""
+        reports = [self._grade_file_or_report_fault(job)]
         paths = job.choice.paths if job.choice else []
         for path in paths[1:MOST_TRIED]:
             if reports[-1].verdict is not Verdict.AC:
-                rival = job.submission.answered_by(path)
-                reports.append(self._report(replace(job, submission=rival, slug=job.draft.problem)))
+                other = job.submission.answered_by(path)
+                next_job = replace(job, submission=other, slug=job.draft.problem)
+                reports.append(self._grade_file_or_report_fault(next_job))
         return best_of(reports, [job.submission.files[path].name for path in paths])
 
-    def _report(self, job: _Job) -> Report:
+    def _grade_file_or_report_fault(self, job: _GradingJob) -> Report:
+        """Grade one file. If it stops early, or the pack or the host fails, report that instead."""
         try:
             with np.errstate(all="ignore"):
-                return self._try(job)
+                return self._grade_file(job)
         except Stopped as stop:
             return replace(job.draft, verdict=stop.verdict, message=str(stop))
         except SandboxUnavailable:
             raise
         except GraderError as error:
             fault = error
-        except OSError as error:  # the host is out of processes, descriptors or the like
+        except OSError as error:  # The host has run out of processes, descriptors or the like.
             fault = GraderError(f"The judge's host failed: {error.strerror}.", str(error))
         return replace(job.draft, verdict=Verdict.JE, message=str(fault), detail=fault.detail)
 
-    def _try(self, job: _Job) -> Report:
+    def _grade_file(self, job: _GradingJob) -> Report:
+        """Grade one file. Raises `Stopped` if it is refused, as for lacking the answer."""
         if job.slug:
-            job.learn(self.pack.problem(job.slug))
-        finder = ProblemDetector(self.pack, job.slug)
+            job.note_problem(self.pack.problem(job.slug))
+        detector = ProblemDetector(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
-        run = self._runner.run(partial(self._run, job, finder, Loader(job.on_slow)))
+        run = self._runner.run(partial(self._run_in_child, job, detector, Loader(job.on_slow)))
         report = build_report(run, job.draft, with_values=job.with_values)
         if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
-        return self._explained(report, run) if job.diagnose else report
+        return self._with_diagnosis(report, run) if job.diagnose else report
 
-    def _run(
-        self, job: _Job, finder: ProblemDetector, loader: Loader, session: Session
+    def _run_in_child(
+        self, job: _GradingJob, detector: ProblemDetector, loader: Loader, session: Session
     ) -> GradingRun:
+        """Choose the file and the problem, and then have the session's child run the cases.
+
+        The problem is not known at first, so the files are parsed under the default limits.
+        """
         job.draft = replace(job.draft, versions=job.draft.versions | session.connection.versions)
         limits = self._limits(Limits())
-        job.choice = finder.choose(session, job.submission, limits)
-        submission = job.submission.answered_by(path := job.choice.paths[0])
+        job.choice = detector.choose(session, job.submission, limits)
+        path = job.choice.paths[0]
+        submission = job.submission.answered_by(path)
         submission = replace(submission, stand_ins=job.choice.stand_ins)
         if not submission.is_lone:
             job.draft = replace(job.draft, file=submission.files[path].name)
-            if problem := finder.known:
-                job.learn(problem)
-        outline = finder.read(session, submission, limits)
-        job.learn(problem := finder.problem_of(outline))
+            if problem := detector.known:
+                job.note_problem(problem)
+        outline = detector.read(session, submission, limits)
+        problem = detector.problem_of(outline)
+        job.note_problem(problem)
         suite = job.suite_for(problem.slug)
         setup = suite.loaded.oracle.setup(submission, self._limits(problem.limits))
         return run_cases(session, outline, suite, setup, loader)
 
-    def _explained(self, report: Report, run: GradingRun) -> Report:
-        """The verdict is final, whatever becomes of explaining it."""
+    def _with_diagnosis(self, report: Report, run: GradingRun) -> Report:
+        """Return the report with up to two named mistakes. A fault here changes no verdict."""
         if report.diagnosis or not any(marked.failed for marked in run.verdicts):
             return report
         try:
-            first, further, *_ = *Mistakes.of(run.suite).name(run.verdicts), None, None
+            mistakes = iter(Mistakes.of(run.suite).name(run.verdicts))
+            first, further = next(mistakes, None), next(mistakes, None)
             return replace(report, diagnosis=first, further_diagnosis=further)
         except Exception as error:
             return _with_fault(report, "No mistake was named.", error)
 
     def _limits(self, declared: Limits) -> Limits:
+        """Return the declared limits, with this judge's `time_limit` and `memory_limit` applied."""
         return Limits(
             self._time_limit or declared.cpu_seconds,
             min(declared.memory_mib, self._memory_limit or declared.memory_mib),
@@ -273,5 +340,9 @@ class Judge:
 
 
 def _with_fault(report: Report, loss: str, error: Exception) -> Report:
+    """Return the report with a note, for the operator, of the exception that is being handled.
+
+    loss: a sentence that says what the report lacks as a result.
+    """
     cause = error.in_full() if isinstance(error, GraderError) else traceback.format_exc()
     return replace(report, detail=f"{report.detail}\n{loss} {cause}".strip())
