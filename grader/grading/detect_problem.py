@@ -19,26 +19,38 @@ from grader.runner.session import Session
 
 
 class ProblemDetector:
-    """slug: the problem, if the caller has named it. Each step raises `Stopped`."""
+    """Works out which problem and which file to grade, for one submission.
+
+    Call `choose`, `read` and `problem_of`, in that order. Each raises `Stopped` if the submission
+    cannot be graded, with a message for the learner.
+
+    slug: the problem, if the caller has named it. Otherwise it may be any in the pack.
+    """
 
     def __init__(self, pack: Pack, slug: str | None) -> None:
         self._pack = pack
         self._listings = [pack.listing(slug)] if slug else pack.listings
-        self._wanted = list(dict.fromkeys(n for each in self._listings for n in each.functions))
+        names = (name for listing in self._listings for name in listing.functions)
+        self._wanted = list(dict.fromkeys(names))
         # A file that imports a name such as `softmax` means to use it, not to hand it in.
-        rare = (each for each in self._listings if not each.is_common_helper)
-        self._importable = {name for each in rare for name in each.functions}
+        # Any other problem's name counts as an answer even if it is only imported.
+        distinctive = (each for each in self._listings if not each.is_common_helper)
+        self._importable = {name for each in distinctive for name in each.functions}
         if not self._listings:
             raise PackError("problem", "holds no problem")
 
     def choose(self, session: Session, submission: Submission, limits: Limits) -> FileSelection:
+        """Return the files that could be the answer.
+
+        For a folder or a zip this usually settles the problem too, since the choice depends on it.
+        """
         if submission.refusal:
             raise Stopped(Verdict.CE, submission.refusal)
         if submission.is_lone:
             return FileSelection(list(submission.files))
         survey = FileSurvey(session, submission, self._wanted, limits)
         if len(self._listings) > 1:
-            found = self._one_of(survey.answered(self._problems_with, self._importable))
+            found = self._single_candidate(survey.answered(self._problems_with, self._importable))
             if not found and not survey.only_file:
                 cause = "No file defines what any problem asks for. Name one with --problem."
                 raise Stopped(Verdict.CE, cause)
@@ -51,6 +63,7 @@ class ProblemDetector:
         return replace(choice, stand_ins=survey.stand_ins(others, choice.paths[0]))
 
     def read(self, session: Session, submission: Submission, limits: Limits) -> Outline:
+        """Have the child parse the chosen file, and return what it defines."""
         file = submission.files[submission.answer or ""]
         return requests.parse(session, file, limits, self._wanted)
 
@@ -60,18 +73,25 @@ class ProblemDetector:
         return self._pack.problem(self._listings[0].slug) if len(self._listings) == 1 else None
 
     def problem_of(self, outline: Outline) -> Problem:
+        """Return the problem that a parsed file answers. Raises `Stopped` if it lacks a name."""
         bound = {*outline.defined, *outline.borrowed}
-        offered = {*outline.defined, *self._importable.intersection(outline.borrowed)}
-        found = self._one_of(outline.defined) or self._one_of(dict.fromkeys(offered, ()))
+        # Imported names are considered only if the file's own definitions answer no problem.
+        with_imports = {*outline.defined, *self._importable.intersection(outline.borrowed)}
+        found = self._single_candidate(outline.defined) or self._single_candidate(
+            dict.fromkeys(with_imports, ())
+        )
         if found and (doubt := name_matching.explain_misspelt(found, self._listings, outline.seen)):
             raise Stopped(Verdict.CE, doubt)
         if not found:
+            # The file may answer a problem whose names cannot be read. That is the pack's fault and
+            # not the learner's, so load such a problem to raise its `PackError`.
             for each in self._listings:
                 if not each.functions:
-                    self._pack.problem(each.slug)  # raises: the file may answer this faulty one
+                    self._pack.problem(each.slug)
         listing = found or (self._listings[0] if len(self._listings) == 1 else None)
         wanted = self._wanted
         if listing:
+            # A name that is merely mentioned may yet be bound when the file runs.
             wanted = [n for n in listing.functions if n not in bound and n not in outline.mentioned]
             if not wanted:
                 return self._pack.problem(listing.slug)
@@ -80,13 +100,15 @@ class ProblemDetector:
             Verdict.CE, name_matching.explain_missing(wanted, others, needs_all=bool(listing))
         )
 
-    def _one_of(self, defined: name_matching.Uses) -> Listing | None:
+    def _single_candidate(self, defined: name_matching.Uses) -> Listing | None:
+        """Return the problem that these names answer, if any. Raises `Stopped` for several."""
         found = name_matching.candidates(self._listings, defined)
         if len(found) > 1:
             raise Stopped(Verdict.CE, name_matching.explain_several(found))
         return found[0] if found else None
 
     def _problems_with(self, name: str) -> Iterator[Problem]:
+        """Yield each valid problem that asks for a function or class of this name."""
         for listing in self._listings:
             if name in listing.functions:
                 with suppress(PackError):

@@ -5,15 +5,27 @@ from difflib import SequenceMatcher, get_close_matches
 
 from grader.pack.listing import Listing
 
-_NEAR = 0.6  # how alike two names must be for one to pass as a slip for the other
-_MISSPELT = 0.87  # and to be taken for one, though the file answers something else
-_MOST_OFFERED = 3
+# How alike two names must be, as difflib's ratio from 0 to 1, for one to count as a misspelling of
+# the other. Lower values take unrelated names for misspellings, and higher ones miss real ones.
+_NEAR = 0.6  # to suggest the right name, when the file cannot be graded anyway
+_MISSPELT = 0.87  # to refuse a file that could be graded on a common helper, such as `softmax`
+_MOST_SUGGESTED = 3  # how many wanted names a message lists
+_MOST_QUOTED = 5  # how many of the file's own names a message lists
 
-Uses = Mapping[str, Collection[str]]  # the names that each defined name's code mentions
+# Each name that a file defines, with the names that its code mentions.
+Uses = Mapping[str, Collection[str]]
 
 
 def candidates(problems: Sequence[Listing], defined: Uses) -> list[Listing]:
-    """The problems that the file answers, without those whose answers serve as its helpers."""
+    """Return the problems that a file with these definitions is most likely meant to answer.
+
+    Each of these preferences narrows the list, unless it would leave nothing:
+
+    1. Problems with all their names defined, over those with only some.
+    2. The latest step of a track, over its earlier steps.
+    3. Problems whose names are not common helpers, such as `softmax`.
+    4. Problems whose answers are not used by another candidate's answer.
+    """
     begun = [p for p in problems if not defined.keys().isdisjoint(p.functions)]
     whole = [p for p in begun if all(name in defined for name in p.functions)]
     found = _latest_steps(whole or begun)
@@ -28,6 +40,7 @@ def candidates(problems: Sequence[Listing], defined: Uses) -> list[Listing]:
 
 
 def _latest_steps(found: Sequence[Listing]) -> list[Listing]:
+    """Return the problems, without those for which a later step of their track is there too."""
     return [
         problem
         for problem in found
@@ -37,12 +50,19 @@ def _latest_steps(found: Sequence[Listing]) -> list[Listing]:
 
 
 def explain_several(found: Sequence[Listing]) -> str:
+    """Return the message for a file that answers several problems."""
     listed = ", ".join(f"{problem.slug} ({', '.join(problem.functions)})" for problem in found)
     return f"The file answers several problems: {listed}. Say which to grade, with --problem."
 
 
 def explain_misspelt(found: Listing, problems: Sequence[Listing], seen: Sequence[str]) -> str:
-    """Why a common helper may not be what the file is for, if there is a reason."""
+    """Return a message if the file seems meant for another problem than `found`, or else "".
+
+    This is so if `found` is only a common helper, and the file also defines a name that is very
+    like one that another problem asks for.
+
+    seen: every function and class in the file.
+    """
     if not found.is_common_helper:
         return ""
     known = {name for problem in problems for name in problem.functions}
@@ -57,7 +77,11 @@ def explain_misspelt(found: Listing, problems: Sequence[Listing], seen: Sequence
 
 
 def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bool) -> str:
-    """Why none of `wanted` was found. `seen` is every function and class, nested ones too."""
+    """Return the message for a file that lacks the wanted names, with the likeliest cause.
+
+    seen: every function and class in the file, nested ones too.
+    needs_all: whether the file must define all of `wanted`. Otherwise any one would do.
+    """
     for name in wanted:
         if name in seen:
             return (
@@ -68,14 +92,19 @@ def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bo
         (SequenceMatcher(None, a.lower(), b.lower()).ratio(), a, b) for a in seen for b in wanted
     )
     ranked = sorted(pairs, reverse=True)
-    if ranked and ranked[0][0] >= _NEAR:
-        return f"The file defines {ranked[0][1]}, but the name wanted is {ranked[0][2]}."
-    listed = f"{', '.join(seen[:5])}{', ...' * (len(seen) > 5)}"
+    if ranked:
+        similarity, written, intended = ranked[0]
+        if similarity >= _NEAR:
+            return f"The file defines {written}, but the name wanted is {intended}."
+    listed = ", ".join(seen[:_MOST_QUOTED])
+    if len(seen) > _MOST_QUOTED:
+        listed += ", ..."
     has = f"The file defines {listed or 'no function'}."
     if needs_all and len(wanted) > 1:
         return f"{has} It must define {' and '.join(wanted)}."
-    if len(wanted) <= _MOST_OFFERED:
-        return f"{has} The name wanted is {'one of ' * (len(wanted) > 1)}{', '.join(wanted)}."
-    nearest = ", ".join(list(dict.fromkeys(meant for _, _, meant in ranked))[:_MOST_OFFERED])
-    offer = f" The nearest names wanted are {nearest}." if nearest else ""
-    return f"{has}{offer} `grade list` shows the problems."
+    if len(wanted) <= _MOST_SUGGESTED:
+        one_of = "one of " if len(wanted) > 1 else ""
+        return f"{has} The name wanted is {one_of}{', '.join(wanted)}."
+    nearest = ", ".join(list(dict.fromkeys(meant for _, _, meant in ranked))[:_MOST_SUGGESTED])
+    suggestion = f" The nearest names wanted are {nearest}." if nearest else ""
+    return f"{has}{suggestion} `grade list` shows the problems."

@@ -31,19 +31,32 @@ from grader.runner.errors import Stopped
 from grader.runner.interface import Runner
 from grader.runner.wire import UNBOUNDED
 
-Draw = Literal["stored", "fresh"]
+Draw = Literal["stored", "fresh"]  # the name of a function in a problem's generator
 DRAWS: tuple[Draw, ...] = ("stored", "fresh")
 
+# These stop a generator that never ends. Lower ones would refuse generators that are merely slow or
+# large, and higher ones would keep the author waiting longer for the error.
 _GENERATOR_LIMITS = Limits(cpu_seconds=60, memory_mib=2048)
-_MOST_CASES = 10_000
+_MOST_CASES = 10_000  # from one call of a generator's function
+# When a tolerance is measured, a solution gets this many times the problem's time and memory, since
+# it may run in float64, and on nearby inputs as well.
+_AUTO_LIMITS_FACTOR = 4
 
 
 class Answers(NamedTuple):
+    """Cases with their expected results, and the time that the reference needs for them."""
+
     cases: list[Case]
     cpu_seconds: float  # that the reference would take to be graded on them
 
 
 class Oracle:
+    """Draws one problem's inputs and finds their expected results, by running the pack's code.
+
+    It also says how a child is to load any answer to the problem. A fault in the pack's code is
+    raised as a `PackError`.
+    """
+
     def __init__(self, pack: Pack, problem: Problem, rules: Rules, runner: Runner) -> None:
         self.runner = runner
         self._pack = pack
@@ -54,7 +67,7 @@ class Oracle:
         self._is_float64 = not coarsest_rounding(problem.result, *types)
 
     def setup(self, submission: Submission, limits: Limits) -> Setup:
-        """How a child is to load this submission, whose answer has been chosen."""
+        """Return how a child is to load this submission, whose answer file has been chosen."""
         problem = self._problem
         setup = Setup(
             problem.functions,
@@ -69,7 +82,11 @@ class Oracle:
         return setup
 
     def solution(self, name: str, text: str) -> Submission:
-        """A solution as a submission, with the references of the assignment's other modules."""
+        """Return one of the pack's solutions as a submission.
+
+        If other problems share the skeleton, their modules hold their references, since this
+        solution may import them.
+        """
         place = self._problem.place
         if not place or not self._solved_modules:
             return Submission.of(text, name)
@@ -82,29 +99,33 @@ class Oracle:
         return PackProgram(self.runner, file, setup, text)
 
     def draw(self, which: Draw, seed: int, series: object = None) -> list[Case]:
-        """The inputs that the generator's function `which` yields, within the constraints.
+        """Return the cases that the generator's function `which` yields, with no answers yet.
 
-        series: as for `Runner.run_pack_code`.
+        Raises `PackError` if one does not fit the problem's types or breaks its constraints.
+
+        series: calls that pass the same object reuse one child. None starts a new child.
         """
         problem, file = self._problem, self._problem.generator
+        settings = {"most": _MOST_CASES + 1, "context": _drawing_context(problem)}
         setup = Setup(
             [which],
             _GENERATOR_LIMITS,
-            BuiltInDriver("generator", {"most": _MOST_CASES + 1, "context": _described(problem)}),
+            BuiltInDriver("generator", settings),
             {"rules": problem.rules.as_file()} if problem.rules.exists() else {},
             lay_out(replace(problem, module=None), Submission.of("", "_generate.py")),
         )
-        # The two functions never share a stream, whatever the seeds.
         program = PackProgram(self.runner, file, setup)
+        # The seed's second part keeps `stored` and `fresh` from drawing the same random numbers.
         outcomes = program.call([which, [seed, int(which == "fresh")]], series=series)
         when = f"With the seed {seed}: "
         yielded = program.next_returned(outcomes, f"{which}() failed", when).value
         if isinstance(yielded, list) and len(yielded) > _MOST_CASES:
             raise file.error(f"{which}() yields more than {_MOST_CASES:,} cases")
-        return list(self._cases(yielded if isinstance(yielded, list) else [yielded], which, seed))
+        items = yielded if isinstance(yielded, list) else [yielded]
+        return list(self._checked_cases(items, which, seed))
 
     def answer(self, cases: Sequence[Case]) -> list[Case]:
-        """The cases, each with the reference's result for its expected value."""
+        """Return the cases with the reference's results as their expected ones, and tolerances."""
         return self.with_tolerances(self.timed_answers(cases).cases)
 
     def timed_answers(self, cases: Sequence[Case], *, stored: int = 0) -> Answers:
@@ -114,19 +135,24 @@ class Oracle:
             answers still hold. Of a random problem's many draws, that takes just the first.
         """
         problem = self._problem
-        program = self._for_answers(problem.reference, is_wide=bool(problem.epsilon))
-        execution = program.run(self._batch(cases, is_wide=bool(problem.epsilon), stored=stored))
+        is_auto = bool(problem.epsilon)
+        program = self._answering_program(problem.reference, in_float64=is_auto)
+        execution = program.run(self._batch(cases, in_float64=is_auto, stored=stored))
         outcomes, answered = execution.outcomes(), []
         for case in cases:
             result = program.next_returned(outcomes, "failed on a case", f"On {case.name}: ")
             does_vary = not problem.compares_values and varies(result.draws)
-            answered.append(replace(_answered(problem, case, result.value), varies=does_vary))
+            answered.append(replace(_with_expected(problem, case, result.value), varies=does_vary))
+        # Each stored case was called only once, so scale the time up to that of a whole grade.
         draws = [problem.groups[case.group].draws if problem.random else 1 for case in cases]
         share_made = (stored + sum(draws[stored:])) / sum(draws) if cases else 1
         return Answers(answered, execution.cpu_seconds / share_made)
 
     def with_tolerances(self, answered: list[Case]) -> list[Case]:
-        """Where the tolerance is "auto", measure it on every right solution."""
+        """Return the cases with their measured tolerances, if the tolerance is "auto".
+
+        Every right solution is run on the cases and on nearby inputs: see `auto_tolerance`.
+        """
         problem, epsilon = self._problem, self._problem.epsilon
         if not epsilon:
             return answered
@@ -137,54 +163,67 @@ class Oracle:
             if not self._rules.broken_constraint(inputs)
         ]
         trials = list(enumerate(answered))
-        truths = self._results(problem.reference, [case for _, case in near], is_wide=True)
+        truths = self._results(problem.reference, [case for _, case in near], in_float64=True)
         for (index, case), truth in zip(near, truths, strict=False):
-            with suppress(PackError):  # the reference need not answer what is no case
-                trials.append((index, _answered(problem, case, truth)))
+            with suppress(PackError):  # The reference may fail on an input that is not a real case.
+                trials.append((index, _with_expected(problem, case, truth)))
         files = (problem.reference, *problem.solutions("accepted"))
-        results = [self._results(file, [c for _, c in trials], is_wide=False) for file in files]
+        trial_cases = [case for _, case in trials]
+        results = [self._results(file, trial_cases, in_float64=False) for file in files]
         expectations = [(i, Expectation(problem.result, case.expected)) for i, case in trials]
         allowed = auto_tolerance.tolerances(expectations, results, epsilon)
         return [replace(case, tolerance=allowed[index]) for index, case in enumerate(answered)]
 
-    def _results(self, file: PackFile, cases: Sequence[Case], *, is_wide: bool) -> list[Value]:
-        """None where it raises, and fewer if it is stopped: `verify` is where that is a fault."""
+    def _results(self, file: PackFile, cases: Sequence[Case], *, in_float64: bool) -> list[Value]:
+        """Return a solution's result on each case, with None where it raises an exception.
+
+        The list ends early if the child is stopped. Such faults are left for `grade verify`.
+        """
         results: list[Value] = []
         if cases:
-            program = self._for_answers(file, is_wide=is_wide)
+            program = self._answering_program(file, in_float64=in_float64)
             with suppress(Stopped):
-                for outcome in program.run(self._batch(cases, is_wide=is_wide)).outcomes():
+                for outcome in program.run(self._batch(cases, in_float64=in_float64)).outcomes():
                     results.append(None if isinstance(outcome, Raised) else outcome.value)
         return results
 
-    def _for_answers(self, file: PackFile, *, is_wide: bool) -> PackProgram:
-        """Return a solution as it is run to find expected values. is_wide: run it in float64."""
+    def _answering_program(self, file: PackFile, *, in_float64: bool) -> PackProgram:
+        """Return a solution, set up to find expected values or to measure tolerances."""
         program = self.program(file)
-        setup = replace(program.setup, default_dtype="float64") if is_wide else program.setup
-        if self._problem.epsilon:  # float64 and the nearby inputs take more than a submission may.
-            limits = setup.limits
-            setup = replace(setup, limits=Limits(4 * limits.cpu_seconds, 4 * limits.memory_mib))
+        setup = replace(program.setup, default_dtype="float64") if in_float64 else program.setup
+        if self._problem.epsilon:
+            seconds = _AUTO_LIMITS_FACTOR * setup.limits.cpu_seconds
+            memory_mib = _AUTO_LIMITS_FACTOR * setup.limits.memory_mib
+            setup = replace(setup, limits=Limits(seconds, memory_mib))
         return replace(program, setup=setup)
 
-    def _batch(self, cases: Sequence[Case], *, is_wide: bool, stored: int = 0) -> Batch:
-        """Return the calls for cases that have no answers yet. is_wide: pass floats as float64."""
+    def _batch(self, cases: Sequence[Case], *, in_float64: bool, stored: int = 0) -> Batch:
+        """Return the calls for these cases, with no limit that depends on an expected result.
+
+        stored: as for `timed_answers`.
+        """
         problem = self._problem
-        inputs = (auto_tolerance.widened(case.input) if is_wide else case.input for case in cases)
+        inputs = (
+            auto_tolerance.widened(case.input) if in_float64 else case.input for case in cases
+        )
         calls: list[Request] = [(problem.positional(each), UNBOUNDED) for each in inputs]
         if problem.random:
             repeats = [seeds.repeats(problem, case, None) for case in cases]
             repeats[:stored] = [each._replace(calls=1) for each in repeats[:stored]]
-            calls = [(*call[:2], each) for call, each in zip(calls, repeats, strict=True)]
+            pairs = zip(calls, repeats, strict=True)
+            calls = [(*call[:2], its_repeats) for call, its_repeats in pairs]
         return Batch.pack(calls, watch_inputs=False)
 
-    def _cases(self, yielded: list[Value], which: Draw, seed: int) -> Iterator[Case]:
+    def _checked_cases(self, yielded: list[Value], which: Draw, seed: int) -> Iterator[Case]:
+        """Yield a case for each item from the generator. Repeated names get -2, -3 and so on."""
         problem, file = self._problem, self._problem.generator
         uses: Counter[str] = Counter()
         for item in yielded:
             match item:
                 case (str(group), str(name), dict(inputs)):
                     uses[name] += 1
-                    name += f"-{uses[name]}" * (uses[name] > 1)
+                    if uses[name] > 1:
+                        name += f"-{uses[name]}"
                 case _:
                     raise file.error(f"{which}() must yield (group, name, dict of inputs)")
             about = f"The case is {name}, with the seed {seed}."
@@ -201,6 +240,7 @@ class Oracle:
 
     @cached_property
     def _handed_out(self) -> list[int]:
+        """The fingerprints of the skeleton's and the starter's lines, to which no ban applies."""
         problem = self._problem
         files = problem.skeleton.files if problem.skeleton else {}
         sources = [file.read(CODE_BYTES) for path, file in files.items() if path.endswith(".py")]
@@ -209,20 +249,25 @@ class Oracle:
 
     @cached_property
     def _solved_modules(self) -> dict[str, File]:
-        """Each other module that a problem of this skeleton is set in, with its stubs solved."""
+        """The modules that hold the skeleton's other problems, with their references filled in.
+
+        Each runs the skeleton's file and then the references, which replace its stubs.
+        """
         skeleton = self._problem.skeleton
         texts: dict[str, str] = {}
         for other in self._pack.assignment(self._problem):
             if skeleton and other.place and other.reference.exists():
                 if other.place not in texts:
                     stub = skeleton.files.get(other.place)
-                    texts[other.place] = _run(stub.read(CODE_BYTES), stub.name) if stub else ""
-                texts[other.place] += _run(other.reference.text(), other.reference.name)
+                    texts[other.place] = (
+                        _exec_line(stub.read(CODE_BYTES), stub.name) if stub else ""
+                    )
+                texts[other.place] += _exec_line(other.reference.text(), other.reference.name)
         texts.pop(self._problem.place or "", None)
         return {place: File.of(place, text) for place, text in texts.items()}
 
 
-def _described(problem: Problem) -> dict[str, Any]:
+def _drawing_context(problem: Problem) -> dict[str, Any]:
     """Return what a generator's child needs to make its `DrawingContext`, as JSON.
 
     A confined child cannot read the pack, so the texts of the files are sent to it.
@@ -237,12 +282,13 @@ def _described(problem: Problem) -> dict[str, Any]:
     }
 
 
-def _run(source: str | bytes, name: str) -> str:
-    """A line that runs a whole file, so that several can make one module."""
+def _exec_line(source: str | bytes, name: str) -> str:
+    """Return a line of Python that runs a whole file, so that several can make one module."""
     return f"exec(compile({source!r}, {name!r}, 'exec'))\n"
 
 
 def _driver_of(problem: Problem) -> File | BuiltInDriver | None:
+    """Return the code that calls the answer on a case, or None if it is called directly."""
     if problem.call:
         return BuiltInDriver("call", problem.call.settings)
     if not problem.driver.exists():
@@ -252,7 +298,11 @@ def _driver_of(problem: Problem) -> File | BuiltInDriver | None:
     return problem.driver.as_file()
 
 
-def _answered(problem: Problem, case: Case, result: Value) -> Case:
+def _with_expected(problem: Problem, case: Case, result: Value) -> Case:
+    """Return the case with the reference's result as its expected one.
+
+    Raises `PackError` if the result does not have the declared type.
+    """
     sizes: dict[str, int] = {}
     problem.typed_input(case.input, sizes)
     try:

@@ -88,7 +88,7 @@ class PackProgram:
     def next_returned(self, outcomes: Iterator[Outcome], cause: str, when: str = "") -> Returned:
         """Return the next call's result. If it failed, raise a `PackError` with this cause.
 
-        when: opens the error's detail, as in "On example-1: ".
+        when: the start of the error's detail, such as "On example-1: ".
         """
         try:
             outcome = next(outcomes)
@@ -99,6 +99,7 @@ class PackProgram:
         return outcome
 
     def _load(self, session: Session) -> None:
+        """Have the session's child parse and load the file. Raises `PackError` if it cannot."""
         file = self.file
         source = file.as_file() if self.text is None else File.of(file.name, self.text)
         try:

@@ -1,4 +1,4 @@
-"""Take one file through a suite, and write up what came of it."""
+"""Run one file on a suite (`run_cases`), and make the report of that run (`build_report`)."""
 
 from dataclasses import dataclass, field, replace
 
@@ -25,6 +25,8 @@ from grader.runner.session import Session
 
 @dataclass
 class GradingRun:
+    """What happened when one file was loaded and called on a suite's cases."""
+
     suite: Suite
     session: Session
     verdicts: list[CaseVerdict] = field(default_factory=list)  # of the cases that ran, in order
@@ -41,7 +43,11 @@ class GradingRun:
 def run_cases(
     session: Session, outline: Outline, suite: Suite, setup: Setup, loader: Loader
 ) -> GradingRun:
-    """Load the file that the session has read, and call it on each case."""
+    """Load the file that the session's child has parsed, and mark its result on each case.
+
+    The run ends early at a crash or a limit. If the code turns out to need an adjustment, such as
+    the CPU in place of a GPU, it starts again in a new child.
+    """
     run = GradingRun(suite, session)
     try:
         loader.load(session, outline, setup)
@@ -68,17 +74,21 @@ def run_cases(
 
 
 def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report:
-    """The draft, with all that comes from the cases."""
+    """Return the draft report, completed with the verdict, the score and each case's result.
+
+    with_values: whether to include the values and printed text of cases.
+    """
     suite, used = run.suite, run.session.connection.used
     cases = _case_results(run, with_values)
     groups = _group_results(suite, cases)
     passed = sum(group.passed for group in groups)
 
-    # Where the problem's check failed, only a file that is right in all else goes ungraded.
+    # If the problem's own check crashed, a file that passed everything else cannot be judged, and
+    # gets JE. A file that failed some case keeps its verdict.
     faults = [marked.fault for marked in run.verdicts if marked.fault]
     if faults and passed == len(cases):
         raise faults[0]
-    # Anything short of a right answer to every case leaves a refusal or a failure.
+    # If any case did not pass, then either the file did not load or some case failed.
     if run.refusal:
         verdict, message = run.refusal.verdict, str(run.refusal)
     elif passed == len(cases):
@@ -118,23 +128,26 @@ def _with_broken_rule(report: Report, run: GradingRun) -> Report:
     for prepared, marked in zip(run.suite.cases, run.verdicts, strict=False):
         if marked.offence and marked.kind:
             rule = run.suite.problem.forbid.in_words()[marked.kind].replace("`", "")
-            # The child names the place, and could spell a hidden input in it.
+            # The location's text comes from the child, which could use it to leak a hidden input.
             location = None if prepared.hidden else marked.offence
             return replace(report, diagnosis=Diagnosis(marked.kind, rule), location=location)
     return report
 
 
 def _case_results(run: GradingRun, with_values: bool) -> list[CaseResult]:
+    """Return a result for every case of the suite. Those that did not run have no verdict."""
     suite = run.suite
     cases = [CaseResult(prepared.case.name, prepared.case.group) for prepared in suite.cases]
     for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
         case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
+        # Where only a few cases were asked for, the learner is shown the passing ones too.
         if with_values and (marked.failed or not suite.is_all):
             case.evidence = suite.cases[index].evidence(marked, run.printed(index))
     return cases
 
 
 def _group_results(suite: Suite, cases: list[CaseResult]) -> tuple[GroupResult, ...]:
+    """Return a result for each group that has cases, with the first verdict that is not AC."""
     declared = suite.problem.groups
     verdicts: dict[str, list[Verdict | None]] = {name: [] for name in declared}
     for case in cases:

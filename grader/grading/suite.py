@@ -23,6 +23,12 @@ from grader.runner.interface import Runner
 
 
 class Suite:
+    """The cases for one grade, with the shown ones first, packed into batches for a child.
+
+    is_all: whether these are all the cases that the pack has, and not just a few that were asked
+        for, such as the examples.
+    """
+
     def __init__(
         self, loaded: "LoadedProblem", cases: Iterable[PreparedCase], *, is_all: bool
     ) -> None:
@@ -39,12 +45,13 @@ class Suite:
         groups = {prepared.case.group for prepared in self.cases}
         self.is_all = is_all
         self.partial = not is_all or groups != problem.groups.keys()
-        # A few cases asked for earn only their share. Cases not at hand cost nothing.
+        # The score is out of this weight. A few cases that were asked for earn only their share of
+        # the whole problem. But a group for which the pack has no cases does not count against it.
         self.weight = sum(
             g.weight for g in problem.groups.values() if g.name in groups or not is_all
         )
-        # What higher layers work out from this suite, by its class. It refers back to the suite, so
-        # a weak dictionary elsewhere would never let go of either.
+        # Higher layers cache here what they work out from this suite, each under its own class.
+        # Those objects refer to the suite, so a weak dictionary elsewhere would never free them.
         self.derived: dict[type, Any] = {}
 
 
@@ -56,44 +63,47 @@ class LoadedProblem:
         self.rules = Rules(problem)
         self.oracle = Oracle(pack, problem, self.rules, runner)
         self.digest = problem.digest()
-        self.reference_seconds = 0.0  # of CPU, on all the cases
+        self.reference_seconds = 0.0  # the reference's CPU time on all the cases, once it has run
         self._suites: dict[int | None, Suite] = {}
         self._preparing = threading.Lock()
 
     @cached_property
     def stored(self) -> list[PreparedCase]:
+        """The cases in the problem's `cases.json`."""
         return self._prepared(load_cases(self.problem))
 
     def suite(self, seed: int | None) -> Suite:
-        """As `everything`, or `examples` for no seed, but made only once."""
+        """Return `everything(seed)`, or `examples()` if the seed is None. Each is made once."""
         with self._preparing:
             if seed not in self._suites:
                 self._suites[seed] = self.examples() if seed is None else self.everything(seed)
             return self._suites[seed]
 
     def examples(self) -> Suite:
-        self._answer_with_stored([])
+        """Return a suite of the examples alone."""
+        self._answer_with_stored([])  # This checks that the stored answers are up to date.
         return Suite(self, (p for p in self.stored if p.case.group == EXAMPLES), is_all=False)
 
     def everything(self, seed: int) -> Suite:
-        """The stored cases and, where the pack has a generator, fresh ones."""
+        """Return a suite of the stored cases and, if the problem has a generator, fresh ones."""
         problem, cases = self.problem, list(self.stored)
         drawn = self.oracle.draw("fresh", seed) if problem.generator.exists() else []
         if fresh := self._prepared(self._answer_with_stored(drawn), fresh=True):
-            if (odd := _first_with_nan(fresh)) and not _first_with_nan(cases):
-                about = f"The case is {odd.name}, with the seed {seed}."
+            if (with_nan := _first_with_nan(fresh)) and not _first_with_nan(cases):
+                about = f"The case is {with_nan.name}, with the seed {seed}."
                 raise problem.reference.error("returns NaN, which no stored case expects", about)
             cases += fresh
         return Suite(self, (prepared.seeded(seed) for prepared in cases), is_all=True)
 
     def custom(self, cases: Sequence[Case]) -> Suite:
-        """These inputs alone, with the reference's answers."""
+        """Return a suite of just these inputs, with the reference's answers."""
         return Suite(self, self._prepared(self.oracle.answer(cases)), is_all=False)
 
     def distance(self, case: Case, other: Value) -> float:
-        """How far another result is from a case's answer, in tolerances.
+        """Return how far another result is from a case's expected one, in tolerances.
 
-        Where a check decides, it is 0 if the check accepts each in the other's place, or else inf.
+        If the problem's own check decides, this is 0 if the check accepts each result when the
+        other is the expected one, and otherwise inf.
         """
         problem = self.problem
         if problem.compares_values:
@@ -106,11 +116,16 @@ class LoadedProblem:
         return 0.0
 
     def batch(self, cases: Sequence[PreparedCase]) -> Batch:
+        """Pack the calls of these cases into one request for a child."""
         calls = [prepared.call for prepared in cases]
         return Batch.pack(calls, watch_inputs=not self.problem.may_change_inputs)
 
     def _answer_with_stored(self, cases: Sequence[Case]) -> list[Case]:
-        """The reference's answers, provided that it still gives the stored ones too."""
+        """Return these cases with the reference's answers.
+
+        The reference is run on the stored cases too. Raises `PackError` if its answers to those are
+        not the stored ones.
+        """
         problem, stored = self.problem, self.stored
         if not cases and not problem.reference.exists():
             return []
@@ -125,6 +140,7 @@ class LoadedProblem:
         return self.oracle.with_tolerances(answered[len(stored) :])
 
     def _prepared(self, cases: Sequence[Case], *, fresh: bool = False) -> list[PreparedCase]:
+        """Prepare the cases. Raises `PackError` unless each accepts its own expected result."""
         made = [PreparedCase(self.problem, self.rules, case, fresh=fresh) for case in cases]
         with np.errstate(all="ignore"):
             for prepared in made:
@@ -138,6 +154,7 @@ class LoadedProblem:
 
 
 def _first_with_nan(cases: Sequence[PreparedCase]) -> Case | None:
+    """Return the first case whose expected result holds NaN, if there is one."""
     for prepared in cases:
         if any(o.tolerance and np.isnan(o.expected).any() for o in prepared.expectation.outputs):
             return prepared.case

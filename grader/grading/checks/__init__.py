@@ -1,13 +1,19 @@
-"""The kinds of check that a result of the right form goes through, one in each module here.
+"""The checks that a result goes through once its form is right. Each module here is one kind.
+
+They run in the judge. `values.py` is the usual one, and the one to read first.
 
 To add a kind, add a module with:
 
-    ORDER: int                      the first check to fail gives a case its message
+    ORDER: int                      checks run from low to high; the first to fail gives the message
     EXPLANATIONS: dict[str, str]    what a learner reads for each `Finding.kind` that it gives
-    def prepare(context: CheckContext) -> Check | None       None where it does not apply
+    def prepare(context: CheckContext) -> Check | None
 
-For a random problem it is given each distinct draw alone and, if all pass, the first with its
-`draws`. A check runs with NumPy's warnings off, and its finding may depend on its arguments alone.
+`prepare` is called once for each case. It returns the function that checks a result, or None if
+this kind does not apply. That function runs with NumPy's warnings off. Verdicts are cached, so its
+finding must depend on its arguments alone.
+
+For a random problem, it is called on each distinct draw alone. If all pass, it is called once more
+on the first, whose `draws` then holds them all.
 """
 
 import pkgutil
@@ -30,6 +36,8 @@ from grader.runner.calls import Returned
 
 @dataclass(frozen=True, slots=True)
 class CheckContext:
+    """What a check may know about a case before any result arrives."""
+
     problem: Problem
     rules: Rules
     case: Case
@@ -38,12 +46,14 @@ class CheckContext:
 
 @dataclass(slots=True)
 class Finding:
-    message: str = ""  # fails the case, unless empty
-    kind: str | None = None  # a built-in mistake
-    signature: str = ""  # what sets the failure apart, besides its values
-    error: float | None = None  # the largest, in tolerances
-    named: str | None = None  # a mistake of the problem's own
-    fault: PackError | None = None  # of the check itself
+    """What one check found in one result."""
+
+    message: str = ""  # The case fails unless this is empty.
+    kind: str | None = None  # the id of a built-in mistake
+    signature: str = ""  # Diagnosis takes two failures to be alike only if this is the same.
+    error: float | None = None  # the largest error, in tolerances
+    named: str | None = None  # the id of a mistake that the problem's own check names
+    fault: PackError | None = None  # what went wrong in the check itself, if it crashed
 
 
 Outputs = list[NDArray[Any]]  # a result's numbers, in the order of `Expectation.outputs`
@@ -51,10 +61,12 @@ Check = Callable[[Returned, Outputs], Finding | None]
 
 
 def checks_for(context: CheckContext) -> list[Check]:
+    """Return the checks that apply to a case, in the order in which to run them."""
     return [check for kind in _kinds() if (check := kind.prepare(context))]
 
 
 def explanations() -> dict[str, str]:
+    """Return what a learner reads for each built-in mistake that a check can name, by its id."""
     return {name: words for kind in _kinds() for name, words in kind.EXPLANATIONS.items()}
 
 

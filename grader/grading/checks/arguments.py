@@ -1,4 +1,4 @@
-"""The call left its arguments as they were."""
+"""Check that the call left its arguments as they were."""
 
 from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
@@ -17,6 +17,7 @@ def prepare(context: CheckContext) -> Check | None:
     def check(returned: Returned, _: Outputs) -> Finding | None:
         if returned.changed is None:
             return None
+        # The position comes from the child, so it cannot be trusted to be in range.
         name = arguments[returned.changed % len(arguments)].name
         message = f"The call changed its argument {name}, which it must leave alone."
         return Finding(message, _KIND, signature=_KIND)

@@ -1,4 +1,4 @@
-"""All the results that a random answer gave for one case, taken together."""
+"""Check all the results that a random answer gave for one case, taken together."""
 
 from collections import Counter
 from functools import partial
@@ -18,16 +18,21 @@ EXPLANATIONS = {
     "is set inside the function, a generator that is made there with a fixed seed, a draw that is "
     "kept for later calls, or no draw at all.",
 }
+# The bound in the docstring of `varies` rests on these two, and must be worked out again for
+# others.
+_FEWEST_DRAWS = 32
+_RARITY = 8  # No result may make up more than one draw in this many.
 
 
 def varies(draws: Draws | None) -> bool:
-    """Whether the reference's draws prove that a right answer does not repeat itself.
+    """Say whether the reference's draws vary so much that a constant answer must be wrong.
 
-    Say that no result fills over an eighth of its n >= 32 draws, while n further draws are all
-    alike. The chance of both is at most max p^(n-1) P(Binomial(n, p) <= n/8), under 1e-14.
+    They do if there are n >= 32 of them, and no result makes up over an eighth. A right answer is
+    then failed unfairly only if its own n draws are all alike. The chance of both events is at most
+    the maximum over p of p^(n-1) P(Binomial(n, p) <= n/8), which is under 1e-14.
     """
     order = draws.order if draws else ()
-    return len(order) >= 32 and 8 * max(Counter(order).values()) <= len(order)
+    return len(order) >= _FEWEST_DRAWS and _RARITY * max(Counter(order).values()) <= len(order)
 
 
 def prepare(context: CheckContext) -> Check | None:
@@ -40,12 +45,13 @@ def prepare(context: CheckContext) -> Check | None:
         if not (draws := returned.draws):
             return None
         results = [plain(each.value) for each in draws.distinct]
-        if problem.free_sizes:
+        if problem.free_sizes:  # The results may differ in shape, so they cannot be stacked.
             together = [results[index] for index in draws.order]
         else:
             together = _stacked(results, draws.order)
         found = finding_of(problem, partial(rules.check_draws, given, expected, together))
-        if len(results) == 1 < len(draws.order) and (case.varies or (found and found.message)):
+        is_constant = len(results) == 1 and len(draws.order) > 1
+        if is_constant and (case.varies or (found and found.message)):
             return Finding(f"All {len(draws.order)} calls gave the same result.", _KIND)
         return found
 
@@ -53,7 +59,11 @@ def prepare(context: CheckContext) -> Check | None:
 
 
 def _stacked(results: list[Any], order: list[int]) -> Any:
-    """Like one result, with a first axis that runs over the draws."""
+    """Return the draws in the form of one result, whose arrays have a first axis over the draws.
+
+    results: the distinct results.
+    order: for each draw, the index of its result.
+    """
     first = results[0]
     if isinstance(first, dict):
         return {key: _stacked([each[key] for each in results], order) for key in first}

@@ -1,4 +1,7 @@
-"""A result whose values are right passes gradients back."""
+"""Recognise a result whose values are right, but through which no gradient flows back.
+
+The check of values would fail it too. This one runs first, to give a more useful message.
+"""
 
 from grader.grading.checks import Check, CheckContext, Finding, Outputs
 from grader.runner.calls import Returned
@@ -18,9 +21,17 @@ def prepare(context: CheckContext) -> Check | None:
 
     def check(_: Returned, outputs: Outputs) -> Finding | None:
         pairs = list(zip(expected, outputs, strict=True))
-        gradients = [pair for pair in pairs if pair[0].path[0] == "grads"]
-        lost = [o for o, actual in gradients if not actual.any() and o.largest_error(actual) > 1]
-        if not lost or any(o.largest_error(actual) > 1 for o, actual in pairs[: -len(gradients)]):
+        # A gradient's path is ("grads", name), and the gradients are the last of the outputs.
+        gradients = [(output, actual) for output, actual in pairs if output.path[0] == "grads"]
+        lost = [
+            output
+            for output, actual in gradients
+            if not actual.any() and output.largest_error(actual) > 1
+        ]
+        if not lost:
+            return None
+        values = pairs[: -len(gradients)]
+        if any(output.largest_error(actual) > 1 for output, actual in values):
             return None
         message = f"The result is right, but no gradient flows from it to {lost[0].path[1]}."
         if not any(actual.any() for _, actual in gradients):

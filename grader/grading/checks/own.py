@@ -1,4 +1,4 @@
-"""The problem's own check, from its `rules.py`."""
+"""Run the problem's own check, from its `rules.py`."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,16 +22,20 @@ def prepare(context: CheckContext) -> Check | None:
     given, expected = rules.as_given(context.case.input), plain(context.case.expected)
 
     def check(returned: Returned, _: Outputs) -> Finding | None:
-        ask = partial(rules.check, given, expected, plain(returned.value))
-        return finding_of(context.problem, ask)
+        run_check = partial(rules.check, given, expected, plain(returned.value))
+        return finding_of(context.problem, run_check)
 
     return check
 
 
-def finding_of(problem: Problem, ask: Callable[[], Objection | None]) -> Finding | None:
+def finding_of(problem: Problem, run_check: Callable[[], Objection | None]) -> Finding | None:
+    """Call one of the problem's own checks, and return its objection or its crash as a finding."""
     try:
-        found = ask()
+        found = run_check()
     except PackError as fault:
-        # Where nothing else vouches for the values, they do not pass.
+        # If the values are not compared either, nothing shows them to be right, so the case fails.
         return Finding("" if problem.compares_values else _UNFIT, fault=fault.with_traceback(None))
-    return found and Finding(found[1] or "The problem's own check failed.", named=found[0])
+    if found is None:
+        return None
+    mistake, message = found
+    return Finding(message or "The problem's own check failed.", named=mistake)

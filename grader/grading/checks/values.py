@@ -1,4 +1,4 @@
-"""Each value is within the tolerance of the expected one."""
+"""Check that each value is within the tolerance of the expected one."""
 
 import math
 
@@ -25,6 +25,7 @@ def prepare(context: CheckContext) -> Check | None:
             error = output.largest_error(actual)
             if error > 1 and not finding.message:
                 finding.message = output.describe(actual)
+            # A stray NaN or infinity makes the error infinite, so only then is one looked for.
             is_suspect = error == math.inf and output.tolerance
             if is_suspect and (np.isfinite(output.expected) & ~np.isfinite(actual)).any():
                 finding.kind = "not-finite"
