@@ -1,4 +1,8 @@
-"""Lay a person's files over a problem's skeleton, by their names, however they were zipped."""
+"""Lay a person's files over a problem's skeleton, by their names, however they were zipped.
+
+Throughout, `given` is the skeleton's files, and a *place* is a path in the child's folder.
+docs/several-files.md gives the rules.
+"""
 
 import posixpath
 import re
@@ -13,30 +17,40 @@ from grader.pack.problem import Problem
 
 # What a browser, a file manager or a course platform adds to the name of a second copy.
 _COPY = re.compile(r"( ?\(\d+\)|-\d{1,2}|( -)? copy( \d+)?)+(?=\.\w+$)")
-_MOST_BYTES = 4 * DATA_BYTES  # of one person's files, since each must be written to disk
-_MOST_NAMED = 100
+# The total size of one person's files that are laid out. It bounds the disk space and the time that
+# writing them takes. Code cannot open the files that do not fit.
+_MOST_BYTES = 4 * DATA_BYTES
+# The child is told the names of this many files that did not fit, so that an error can say why one
+# is missing. The limit keeps the request small.
+_MOST_LEFT_OUT_NAMED = 100
 
 
 def plain_name(path: str) -> str:
+    """Return a file's name in lower case, without its folders or a suffix such as " (1)"."""
     return _COPY.sub("", posixpath.basename(path).casefold())
 
 
 def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
-    """None for a lone file with no skeleton, which has nothing to import or open."""
+    """Return the files for the child's folder: the skeleton's, with the submission's over them.
+
+    Return None if no answer has been chosen, or for a lone file whose problem has neither a
+    skeleton nor a module, since that has nothing to import or open.
+    """
     skeleton, answer = problem.skeleton, submission.answer
     if answer is None or (submission.is_lone and not skeleton and not problem.place):
         return None
     given = skeleton.files if skeleton else {}
-    theirs, ours = _matching_folders(submission.files, answer, given, problem.place)
+    their_folder, our_folder = _matching_folders(submission.files, answer, given, problem.place)
     own = {
-        ours + path.removeprefix(theirs): file
+        our_folder + path.removeprefix(their_folder): file
         for path, file in submission.files.items()
-        if path.startswith(theirs) and path
+        if path.startswith(their_folder) and path
     }
-    strays = _strays(submission, answer, own, given)
-    own = _companions(submission, strays, given) | own
-    own |= {place: submission.files[path] for place, path in strays.items()}
-    place = problem.place or ours + answer.removeprefix(theirs) or "submission.py"
+    misplaced = _misplaced_files(submission, answer, own, given)
+    own = _neighbours_of(submission, misplaced, given) | own
+    own |= {place: submission.files[path] for place, path in misplaced.items()}
+    place = problem.place or our_folder + answer.removeprefix(their_folder) or "submission.py"
+    # Another of the student's files may lie at the answer's place, and the answer may import it.
     is_beside = own.get(place, submission.files[answer]) is not submission.files[answer]
     kept = {path: file for path, file in own.items() if not (skeleton and skeleton.protects(path))}
     left_out = _too_large(kept)
@@ -48,47 +62,71 @@ def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
         is_script=not skeleton and not problem.place,
         is_beside=is_beside,
         # The student may have run the code from outside its folder, or have renamed the package.
-        renamed={posixpath.basename(theirs[:-1]): ours[:-1]} if theirs else {},
-        left_out={posixpath.basename(p): left_out[p] for p in list(left_out)[-_MOST_NAMED:]},
+        renamed={posixpath.basename(their_folder[:-1]): our_folder[:-1]} if their_folder else {},
+        left_out={
+            posixpath.basename(p): left_out[p] for p in list(left_out)[-_MOST_LEFT_OUT_NAMED:]
+        },
     )
 
 
 def _too_large(files: Mapping[str, File]) -> dict[str, str]:
     """Return the files that do not fit, with the limit. Code goes in first, then the smallest."""
-    left_out, room = {}, _MOST_BYTES
+    left_out, bytes_left = {}, _MOST_BYTES
     for path in sorted(files, key=lambda path: (not is_code(path), files[path].size)):
         if files[path].size > DATA_BYTES:
             left_out[path] = f"it is over the limit of {DATA_BYTES >> 20} MiB"
-        elif files[path].size > room:
+        elif files[path].size > bytes_left:
             left_out[path] = f"the files are over the limit of {_MOST_BYTES >> 20} MiB in all"
         else:
-            room -= files[path].size
+            bytes_left -= files[path].size
     return left_out
 
 
 def _matching_folders(
     files: Mapping[str, File], answer: str, given: Mapping[str, File], place: str | None
 ) -> tuple[str, str]:
-    """A folder around the answer, and the skeleton's folder that it is a copy of."""
+    """Return a folder around the answer, and the skeleton's folder that it is a copy of.
 
-    skeletons = [path for path in given if not path.endswith("__init__.py")]
+    The best pair puts the answer at its place, then matches the most files of the skeleton, and
+    then has the shortest paths. If nothing matches, the answer's own folder is paired with that of
+    its place. Each folder is "" or ends with a slash.
+    """
+
+    skeleton_paths = [path for path in given if not path.endswith("__init__.py")]
 
     def fit(pair: tuple[str, str]) -> tuple[int, ...]:
-        theirs, ours = pair
-        moved = (theirs + path.removeprefix(ours) for path in skeletons if path.startswith(ours))
-        is_in_place = ours + answer.removeprefix(theirs) == place
-        return is_in_place, sum(path in files for path in moved), -len(ours), -len(theirs)
+        their_folder, our_folder = pair
+        moved = (
+            their_folder + path.removeprefix(our_folder)
+            for path in skeleton_paths
+            if path.startswith(our_folder)
+        )
+        is_in_place = our_folder + answer.removeprefix(their_folder) == place
+        return (
+            is_in_place,
+            sum(path in files for path in moved),
+            -len(our_folder),
+            -len(their_folder),
+        )
 
     best = max(product(_folders_around(answer), _folders_around(place or "")), key=fit)
-    if any(fit(best)[:2]) or not (given or place):
+    is_in_place, files_matched, *_ = fit(best)
+    if is_in_place or files_matched or not (given or place):
         return best
     return _folders_around(answer)[-1], _folders_around(place or "")[-1]
 
 
-def _strays(
+def _misplaced_files(
     submission: Submission, answer: str, placed: Mapping[str, File], given: Mapping[str, File]
 ) -> dict[str, str]:
-    """By its place, each of the skeleton's files that lies elsewhere or has been renamed."""
+    """Find the student's versions of skeleton files that lie elsewhere or have been renamed.
+
+    Return each one's path in the submission, by its place in the skeleton. It takes that place only
+    if it differs from the skeleton's file, and the student has no changed copy there already. Of
+    several files of one name, the nearest to the answer wins.
+
+    placed: the student's files that have a place so far, by that place.
+    """
     places = defaultdict(list)
     for path in given:
         places[plain_name(path)].append(path)
@@ -108,12 +146,17 @@ def _strays(
     return found
 
 
-def _companions(
-    submission: Submission, strays: Mapping[str, str], given: Mapping[str, File]
+def _neighbours_of(
+    submission: Submission, misplaced: Mapping[str, str], given: Mapping[str, File]
 ) -> dict[str, File]:
-    """The student's own files beside a stray module go with it, since it may import them."""
+    """Return the student's own code that lies beside a misplaced file, by its new place.
+
+    It moves along with that file, which may import it.
+    """
     known = {"__init__.py", *map(plain_name, given)}
-    moves = {(posixpath.dirname(p), posixpath.dirname(place)) for place, p in strays.items()}
+    moves = {
+        (posixpath.dirname(path), posixpath.dirname(place)) for place, path in misplaced.items()
+    }
     return {
         posixpath.join(new, posixpath.basename(path)): submission.files[path]
         for old, new in sorted(moves)
@@ -123,12 +166,12 @@ def _companions(
 
 
 def _is_copy(file: File, original: File) -> bool:
+    """Say whether two files are the same but for white space, in their first `NOTEBOOK_BYTES`."""
     with suppress(OSError):
-        texts = (each.read(NOTEBOOK_BYTES).split() for each in (file, original))
-        return next(texts) == next(texts)
+        return file.read(NOTEBOOK_BYTES).split() == original.read(NOTEBOOK_BYTES).split()
     return False
 
 
 def _folders_around(path: str) -> list[str]:
-    """The outermost first, each with its closing slash."""
+    """Return the folders that hold a path, outermost first: "", "a/" and "a/b/" for "a/b/c.py"."""
     return ["", *(path[: index + 1] for index, letter in enumerate(path) if letter == "/")]

@@ -21,8 +21,13 @@ from grader.runner.connection import LOADING_SECONDS, WALL_PER_CPU, Timer
 from grader.runner.errors import NeedsAdjustment, OutOfSpace, Stopped
 from grader.runner.session import Session
 
-_NEW_CHILD_SECONDS = 0.05  # This is counted for each replay, so that quick crashes come to an end.
-_SPARE_SHARE = 4  # Statements that are not needed may keep one part in this many of the memory.
+# Each replay is charged this much on top of its own time, so that a long series of quick crashes
+# still uses up the time for loading. A larger charge allows fewer restarts.
+_NEW_CHILD_SECONDS = 0.05
+# Statements that the answer does not need may keep one part in this many of the memory limit. A
+# larger number restarts more notebooks, and a smaller one leaves the answer less memory.
+_SPARE_SHARE = 4
+_LONGEST_TEXT = 2000  # the characters kept of each text that a child sends on a skipped statement
 
 
 class Loader:
@@ -37,7 +42,7 @@ class Loader:
 
     @classmethod
     def after(cls, report: Report) -> Self:
-        """Make one for a file that has been graded, which starts from what that grade found."""
+        """Return a loader for a file that has been graded, starting from what its report found."""
         loader = cls()
         loader.adjustments = report.adjustments
         cut = [each for each in report.skipped if each.cause == "cut-short"]
@@ -65,14 +70,14 @@ class Loader:
                 requests.start_again(session, outline)
 
     def adjust(self, stop: Stopped, possible: Sequence[Adjustment]) -> bool:
-        """Say whether this asks for a new adjustment. If so, later loads will make it."""
+        """Say whether `stop` asks for a new, possible adjustment. If so, later loads make it."""
         asked = stop.name if isinstance(stop, NeedsAdjustment) else None
         new = tuple(each for each in possible if each == asked and each not in self.adjustments)
         self.adjustments += new
         return bool(new)
 
     def _import(self, session: Session, setup: Setup, filename: str) -> bool:
-        """Say whether the child is now fit to grade."""
+        """Have the child import the file, and say whether it is then fit to grade."""
         connection = session.connection
         timer = ImportTimer(connection, self._pacing, filename or "The file")
         try:
@@ -89,7 +94,10 @@ class Loader:
         return not self._import_is_too_costly
 
     def _replay(self, session: Session, setup: Setup) -> bool:
-        """Say whether the child is now fit to grade."""
+        """Have the child replay the file, and say whether it is then fit to grade.
+
+        If it is not, the statements to blame are left out of the next replay.
+        """
         connection, pacing = session.connection, self._pacing
         # What a needed statement did before it was cut may matter, so it runs again, hurried.
         unneeded = [key for key, need in pacing.cut.items() if need is Need.NONE]
@@ -145,8 +153,11 @@ def _cause_of(stop: Stopped) -> Cut:
 
 
 def _skipped(fields: Any) -> Skipped:
+    """Read a skipped statement that a child has sent. Call this within `garbled_if_bad`."""
     file, cell, line, code, cause, message = fields
     if cause not in get_args(SkipCause):
         raise wire.BadFrame
-    file, code, message = (wire.clean(str.strip(text)[:2000]) for text in (file, code, message))
+    file, code, message = (
+        wire.clean(str.strip(text)[:_LONGEST_TEXT]) for text in (file, code, message)
+    )
     return Skipped(file, int(cell or 0) or None, int(line), code, cause, message)

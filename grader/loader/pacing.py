@@ -20,12 +20,18 @@ from grader.runner.connection import ChildConnection
 from grader.runner.errors import Stopped
 from grader.runner.meter import Usage
 
-USUAL_SECONDS = 2.0
-HURRIED_SECONDS = 0.5
-# Statements are hurried after this much time has gone on those that were cut short, or on all.
-MOST_CUT_SECONDS, MOST_SECONDS = 12.0, 30.0
+# Larger values of these four keep a learner waiting longer for a notebook that trains a model.
+# Smaller ones cut short more statements that would have finished. docs/reference.md quotes them.
+USUAL_SECONDS = 2.0  # for one statement
+HURRIED_SECONDS = 0.5  # for one statement, once either of the next two totals is reached
+MOST_CUT_SECONDS = 12.0  # spent on statements that were cut short
+MOST_SECONDS = 30.0  # spent on all statements
+
 _GRACE_SECONDS = 0.25  # A child that has not heeded an interrupt by then is killed.
-_NOTICEABLE_SECONDS = 1.0
+_NOTICEABLE_SECONDS = 1.0  # The learner is told of a statement that takes longer than this.
+# A child chooses these texts, so each is cut to a number of characters.
+_LONGEST_CODE = 80  # a statement's first line
+_LONGEST_NAME = 1000  # the name of a file or cell
 
 OnSlow = Callable[[str], None]  # takes a sentence for the learner, which quotes their code
 
@@ -46,28 +52,36 @@ class Pacing:
         self.known_to_be_slow: set[tuple[str, int]] = set()  # each a file or cell, and a line
         self.cut: dict[Key, Need] = {}
         self._cut_seconds = 0.0
-        self._in_vain = {Need.NONE}
+        # A level of need loses the problem's whole time once a statement of that level is cut.
+        self._needs_without_full_time = {Need.NONE}
         self._granted: dict[Key, float] = {}
         self._on_slow = on_slow
         self._told: set[object] = set()
 
     def allowance(self, statement: Running, limits: Limits, seconds_now: float) -> float:
-        """Return a statement's seconds. A later replay gives it the same, unless it was cut."""
+        """Return the seconds that a statement may take.
+
+        A later replay gives it the same, unless it was cut short.
+
+        seconds_now: how long the current replay has run.
+        """
         key = statement.key
-        if key in self.cut or key[:2] in self.known_to_be_slow:
+        source, line, _ = key
+        if key in self.cut or (source, line) in self.known_to_be_slow:
             return HURRIED_SECONDS
         if key not in self._granted:
             is_late = self.seconds + seconds_now >= MOST_SECONDS
             is_hurried = is_late or self._cut_seconds >= MOST_CUT_SECONDS
-            if statement.need not in self._in_vain:
+            if statement.need not in self._needs_without_full_time:
                 self._granted[key] = max(limits.cpu_seconds, USUAL_SECONDS)
             else:
                 self._granted[key] = HURRIED_SECONDS if is_hurried else USUAL_SECONDS
         return self._granted[key]
 
     def note_cut(self, statement: Running, seconds: float) -> None:
+        """Record that a statement was cut short after this many seconds."""
         self.cut[statement.key] = statement.need
-        self._in_vain.add(statement.need)
+        self._needs_without_full_time.add(statement.need)
         self._cut_seconds += seconds
 
     def tell(self, subject: object, sentence: str) -> None:
@@ -78,7 +92,10 @@ class Pacing:
 
 
 class ReplayTimer:
-    """Watches one replay, in place of the time limit. seconds_left: for the whole of it."""
+    """Times the statements of one replay, in place of the problem's time limit.
+
+    seconds_left: the time that the whole replay may take.
+    """
 
     def __init__(self, connection: ChildConnection, pacing: Pacing, seconds_left: float) -> None:
         self.running: Running | None = None
@@ -90,13 +107,17 @@ class ReplayTimer:
         self._interrupted_at: float | None = None
 
     def notice(self, header: dict[str, Any]) -> None:
+        """Take note of the child's message about which statement is running, if any."""
         self.running = self._last_reading = self._interrupted_at = None
         with garbled_if_bad():
             if header["at"] is not None:
                 key, need, code = header["at"]
-                self.running = Running(key_of(key), Need(need), wire.clean(str.strip(code)[:80]))
+                self.running = Running(
+                    key_of(key), Need(need), wire.clean(str.strip(code)[:_LONGEST_CODE])
+                )
 
     def check(self, used: Usage) -> None:
+        """Interrupt the running statement if its time is up. Raises `Stopped` to end the child."""
         now = used.clock_seconds
         if now > self._seconds_left:
             raise Stopped(Verdict.TLE, "")
@@ -111,7 +132,8 @@ class ReplayTimer:
         self._spent[key] += now - last
         allowed = self._pacing.allowance(self.running, self._connection.limits, now)
         if self._spent[key] > min(allowed, _NOTICEABLE_SECONDS):
-            where = f"{key[0]}, line {key[1]}"
+            source, line, _ = key
+            where = f"{source}, line {line}"
             self._pacing.tell(key, f"{where} is slow, and gets up to {allowed:g} s: {code}")
         if self._spent[key] > allowed:
             self._pacing.note_cut(self.running, self._spent[key])
@@ -131,7 +153,7 @@ class ImportTimer:
         self._filename = filename
 
     def notice(self, header: dict[str, Any]) -> None:
-        """An import sends none."""
+        """Do nothing, since a child names no statements during an import."""
 
     def check(self, used: Usage) -> None:
         self._connection.check_time(used)
@@ -143,4 +165,4 @@ class ImportTimer:
 def key_of(fields: Any) -> Key:
     """Read a key that a child has sent. Call this within `garbled_if_bad`."""
     name, line, number = fields
-    return wire.clean(str.__getitem__(name, slice(1000))), int(line), int(number)
+    return wire.clean(str.__getitem__(name, slice(_LONGEST_NAME))), int(line), int(number)

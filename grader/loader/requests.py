@@ -17,6 +17,10 @@ from grader.runner.calls import garbled_if_bad, raised_in, text_in
 from grader.runner.errors import Stopped
 from grader.runner.session import Session
 
+# A submission may have written the list of names that it lacks, so only this much of it is kept.
+_MOST_ABSENT = 20
+_LONGEST_NAME = 100  # in characters
+
 
 class UndefinedNames(Stopped):
     """The file ran to its end, and did not bind these names."""
@@ -104,7 +108,10 @@ def raise_if_failed(reply: dict[str, Any]) -> None:
     """Raise `Stopped` if a reply says that the file could not be parsed or loaded."""
     with garbled_if_bad():
         if "absent" in reply:
-            names = [wire.clean(str.strip(name)[:100]) for name in reply["absent"][:20]]
+            names = [
+                wire.clean(str.strip(name)[:_LONGEST_NAME])
+                for name in reply["absent"][:_MOST_ABSENT]
+            ]
             raise UndefinedNames(names)
         if "refused" in reply:
             raise Stopped(Verdict.CE, text_in(reply, "refused"))
@@ -116,6 +123,7 @@ def raise_if_failed(reply: dict[str, Any]) -> None:
 def _send_file(
     session: Session, action: str, file: File, wanted: Sequence[str], limits: Limits
 ) -> dict[str, Any]:
+    """Send a file to the child with a "survey" or "parse" request, and return the reply."""
     try:
         data = file.read(NOTEBOOK_BYTES + 1)  # One byte too many lets the child refuse it.
     except OSError as error:
@@ -138,4 +146,4 @@ def _lay_out(session: Session, workspace: Workspace | None) -> None:
     except OSError as error:
         if workspace and not workspace.is_lone:  # A lone file is sent to the child as well.
             cause = f"The judge's host cannot hold the submission's files: {error.strerror}."
-            raise GraderError(cause, "Set TMPDIR to a folder with room.") from None
+            raise GraderError(cause, "Set TMPDIR to a folder with enough free space.") from None

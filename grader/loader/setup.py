@@ -12,7 +12,7 @@ from grader.pack.problem import Limits
 
 @dataclass(frozen=True)
 class BuiltInDriver:
-    """A module of `child.drivers`. Its `run` takes the loaded module, the settings, and a case."""
+    """A driver in `grader.drivers`, whose `run` takes the loaded module, settings and a case."""
 
     name: str
     settings: Mapping[str, Any] = field(default_factory=dict)  # plain JSON
@@ -24,9 +24,13 @@ class Workspace:
 
     files: by their paths within that folder.
     place: the path at which the file to be graded stands.
-    is_script: it is run from its own folder. Otherwise it is a module, under the top folder.
-    is_beside: it may import another file in that place, so it takes over only once it has run.
-    renamed: folders that the student's code knows by other names, by those names.
+    is_script: whether that file is run from its own folder. Otherwise it is a module, under the top
+        folder.
+    is_beside: whether another file lies at `place`. The graded file may import that one, so it
+        takes the module's name only once it has run.
+    is_lone: whether the graded file is the only one.
+    renamed: for each folder that the student's code knows by another name, that name and the
+        folder's path here.
     left_out: the names of files that are too large to be put there, each with the limit.
     """
 
@@ -40,28 +44,42 @@ class Workspace:
 
     @classmethod
     def of_lone(cls, file: File) -> Self:
-        """The file does not keep its name, which could be `torch.py`."""
+        """Return the workspace of a single file. It is renamed, as its name could be `torch.py`."""
         place = "submission.ipynb" if file.name.lower().endswith(".ipynb") else "submission.py"
         return cls({place: file}, place, is_lone=True)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the fields for a child. The contents are left out, since they are on disk."""
         sources = {p: (f.name, f.is_decoded) for p, f in self.files.items() if is_code(p)}
         return vars(self) | {"files": None, "sources": sources}
 
 
 @dataclass(frozen=True)
 class Setup:
-    names: Sequence[str]  # that the file must define
+    """How a child is to load a file, and how it is to call the answer.
+
+    names: the functions or classes that the file must define.
+    driver: the code that calls the answer on each case. With None, the first name is called.
+    modules: files of the pack that the file may import, by the names of their modules.
+    default_dtype: torch's default dtype.
+    is_float64: whether the cases hold no float narrower than float64.
+    forbid: what the problem bans.
+    handed_out: the fingerprints of the lines that the pack hands out, to which no ban applies.
+    adjustments: the adjustments to make before the file runs.
+    possible_adjustments: the adjustments that the child may ask for.
+    """
+
+    names: Sequence[str]
     limits: Limits
-    driver: File | BuiltInDriver | None = None  # makes the calls, in place of the first name
-    modules: Mapping[str, File] = field(default_factory=dict)  # of the pack, for the file to import
+    driver: File | BuiltInDriver | None = None
+    modules: Mapping[str, File] = field(default_factory=dict)
     workspace: Workspace | None = None
-    default_dtype: str = "float32"  # torch's
-    is_float64: bool = False  # whether the cases hold no narrower float
+    default_dtype: str = "float32"
+    is_float64: bool = False
     forbid: Forbid = field(default_factory=Forbid)
-    handed_out: Sequence[int] = ()  # the fingerprints of the lines that may break those rules
-    adjustments: Sequence[Adjustment] = ()  # to make
-    possible_adjustments: Sequence[Adjustment] = ()  # that the child may ask for
+    handed_out: Sequence[int] = ()
+    adjustments: Sequence[Adjustment] = ()
+    possible_adjustments: Sequence[Adjustment] = ()
 
     def to_json(self) -> dict[str, Any]:
         request: dict[str, Any] = {
@@ -70,10 +88,10 @@ class Setup:
             "is_float64": self.is_float64 or self.default_dtype == "float64",
             "adjustments": self.adjustments,
             "possible_adjustments": self.possible_adjustments,
-            "modules": {name: _text(file) for name, file in self.modules.items()},
+            "modules": {name: _text_and_name(file) for name, file in self.modules.items()},
         }
         if isinstance(self.driver, File):
-            request["driver"] = _text(self.driver)
+            request["driver"] = _text_and_name(self.driver)
         elif self.driver:
             request["built_in"] = (self.driver.name, self.driver.settings)
         if self.forbid:
@@ -83,5 +101,5 @@ class Setup:
         return request
 
 
-def _text(file: File) -> tuple[str, str]:
+def _text_and_name(file: File) -> tuple[str, str]:
     return file.read(CODE_BYTES).decode(), file.name

@@ -18,6 +18,7 @@ from torch.overrides import TorchFunctionMode
 from grader.model.report import Adjustment
 from grader.model.values import mapped
 
+# For each adjustment, the texts of the errors that it prevents.
 _ERRORS = {
     Adjustment.CPU: re.compile(r"CUDA|NVIDIA|\bMPS\b|\bcuda\b|\bmps\b|_cuda_|_mps_|accelerator"),
     Adjustment.MIXED_PRECISION: re.compile(
@@ -27,7 +28,7 @@ _ERRORS = {
 _GPU = re.compile(r"(cuda|mps)(:\d+)?")
 _WIDER = {torch.float32: torch.float64, torch.complex64: torch.complex128}
 # What these ask of a GPU has no meaning on the CPU.
-_IDLE = ("synchronize", "empty_cache", "set_device", "reset_peak_memory_stats")
+_NO_OPS = ("synchronize", "empty_cache", "set_device", "reset_peak_memory_stats")
 _TENSOR_TYPES = ("Float", "Double", "Half", "Long", "Int", "Short", "Byte", "Bool")
 
 
@@ -63,6 +64,8 @@ def make(adjustments: Collection[str]) -> None:
 
 
 class _Mode(TorchFunctionMode):
+    """Intercepts each torch operation, to move it to the CPU or to retry it in one precision."""
+
     def __init__(self, adjustments: Collection[str]) -> None:
         super().__init__()
         self._is_on_cpu = Adjustment.CPU in adjustments
@@ -102,14 +105,14 @@ def _on_cpu(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tup
 
 
 def _is_gpu(device: object) -> bool:
-    """A bare number is the index of a GPU."""
+    """Say whether a `device` argument means a GPU. A bare number is the index of one."""
     is_named = isinstance(device, str | torch.device) and _GPU.fullmatch(str(device))
     return bool(is_named) or type(device) is int
 
 
 def _replace_gpu_functions() -> None:
     """Replace what asks for a GPU without passing through the mode."""
-    for name in _IDLE:
+    for name in _NO_OPS:
         for home in (torch.cuda, torch.mps):
             setattr(home, name, lambda *_, **__: None)
     vars(torch.cuda).update(
@@ -124,11 +127,15 @@ def _replace_gpu_functions() -> None:
 
 
 class _AnyGenerator(type(torch.Generator)):  # type: ignore[misc]
+    """Makes `isinstance(x, torch.Generator)` true of real generators, once that is replaced."""
+
     def __instancecheck__(cls, instance: object) -> bool:
         return isinstance(instance, torch._C.Generator)
 
 
 class _Generator(torch._C.Generator, metaclass=_AnyGenerator):
+    """Stands in for `torch.Generator`, and makes one on the CPU whatever device is asked for."""
+
     def __new__(cls, device: object = None) -> Any:
         return torch._C.Generator()
 

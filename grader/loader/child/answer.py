@@ -1,4 +1,4 @@
-"""From a parsed file to the callable that each case calls."""
+"""Run a parsed file, and find in it the callable that each case calls."""
 
 import os
 import sys
@@ -31,10 +31,12 @@ Reply = dict[str, Any]
 
 
 class Answer:
-    """One file, loaded in one of three ways.
+    """One file, loaded in one of three ways: as the pack's own, by import, or by replay.
+
+    Each `load_` method returns the reply for the judge. If all went well, it has also set `call`.
 
     setup: a `Setup`, as JSON.
-    folder: the child's own, if the host has anywhere to write.
+    folder: the child's own folder, if the host has anywhere to write.
     ask_to_adjust: tells the judge which adjustment the code needs, and ends this child.
     """
 
@@ -60,7 +62,8 @@ class Answer:
             self._imports = Imports(os.path.join(folder, WORK), workspace, self._execute)
         self._watch = None
         if "forbid" in setup:
-            self._watch = Watch(setup["forbid"], setup["driver"][1:] if "driver" in setup else ())
+            driver_filenames = setup["driver"][1:] if "driver" in setup else ()
+            self._watch = Watch(setup["forbid"], driver_filenames)
 
     def discard(self) -> None:
         """Undo the loading, since one child may load several of the pack's files in turn."""
@@ -80,7 +83,7 @@ class Answer:
         self._prepare()
         with self._without_accidents(is_notebook=False):
             module = self._run()
-        return self._take_from(module) | self._account()
+        return self._take_from(module) | self._skipped_reply()
 
     def load_by_replay(self, plan: ReplayPlan, process: Process) -> Reply:
         """Run the file as a notebook, one timed statement after another."""
@@ -90,28 +93,33 @@ class Answer:
             module = self._run()
         if spoilers := replay.finish():
             return {"spoilers": list(spoilers.items())}
-        return self._take_from(module) | self._account()
+        return self._take_from(module) | self._skipped_reply()
 
     def explain(self, error: BaseException) -> Reply:
+        """Return the reply that describes an exception from the submission's code."""
         if isinstance(error, Offence):
             return error.reply
         if isinstance(error, Fault):
             return {"raised": error.name, "text": str(error)}
-        if hasattr(self, "call"):  # A failed import is replayed, which tells if that matters.
+        # An error during an import asks for no adjustment. The file will be replayed, which shows
+        # whether the answer needs the statement that failed.
+        if hasattr(self, "call"):
             self._adjust(error)
         reply = failures.as_reply(error)
         name = error.name if isinstance(error, NameError) else None
         if name and (found := self._replay.why_unbound(name)):
-            return reply | _pointing_to(name, *found, lead=f"{reply['text']}\n")
+            return reply | _blame_skipped(name, *found, lead=f"{reply['text']}\n")
         return reply
 
     def _adjust(self, error: BaseException) -> None:
+        """If a new, permitted adjustment would prevent this error, ask for it and exit."""
         wanted = adjustments.wanted_for(error, failures.text_of(error))
         is_possible = wanted in self._setup["possible_adjustments"] and not self._is_trusted
         if wanted and is_possible and wanted not in self._setup["adjustments"]:
             self._ask_to_adjust(wanted)
 
     def _prepare(self) -> None:
+        """Set up torch, the random seeds and the import system, before the file runs."""
         torch.set_default_dtype(getattr(torch, self._setup["default_dtype"]))
         # In float64, the fused attention misreads a float32 mask. This switch holds on the CPU too.
         torch.backends.cuda.enable_flash_sdp(not self._setup["is_float64"])
@@ -123,10 +131,12 @@ class Answer:
         for name, (text, filename) in self._setup["modules"].items():
             modules.execute(name, text, filename)
         workspace = self._setup.get("workspace")
-        if not workspace or workspace["is_lone"]:  # Otherwise it may import the answer.
+        # With several files the driver may import the answer, so it is loaded afterwards instead.
+        if not workspace or workspace["is_lone"]:
             self._load_driver()
 
     def _without_accidents(self, *, is_notebook: bool) -> Any:
+        """Return a context that protects the user's files, if there is no sandbox to do so."""
         if failures.is_confined:
             return nullcontext()
         return accidents.prevented(self._folder, is_notebook=is_notebook)
@@ -153,7 +163,7 @@ class Answer:
         else:
             replay.run(program, vars(module))
 
-    def _account(self) -> Reply:
+    def _skipped_reply(self) -> Reply:
         return {"skipped": [astuple(each) for each in self._replay.skipped]}
 
     def _load_driver(self) -> None:
@@ -162,19 +172,21 @@ class Answer:
                 self._driver = modules.execute("_driver", *self._setup["driver"])
 
     def _take_from(self, module: ModuleType) -> Reply:
+        """Set `call` from the loaded module. Return {}, or a reply that says what is wrong."""
         if absent := [name for name in self._names if not hasattr(module, name)]:
             for name in absent:
                 if found := self._replay.why_unbound(name):
-                    if not found[0].code:  # it does not parse
-                        return {"refused": found[0].message}
-                    return {"raised": "NameError"} | _pointing_to(name, *found)
+                    skipped, limit = found
+                    if not skipped.code:  # The cell does not parse.
+                        return {"refused": skipped.message}
+                    return {"raised": "NameError"} | _blame_skipped(name, skipped, limit)
             return {"absent": absent}
         for name in self._names:
             if not callable(getattr(module, name)):
                 return {"refused": f"Once the file has run, {name} is not a function or a class."}
         try:
             self._load_driver()
-        except Exception as error:  # it may import any of the student's files
+        except Exception as error:  # The driver may import any of the student's files.
             if failures.is_out_of_memory(error):
                 raise
             return self.explain(error)
@@ -191,7 +203,12 @@ class Answer:
         return {}
 
 
-def _pointing_to(name: str, skipped: Skipped, limit: str | None, lead: str = "") -> Reply:
+def _blame_skipped(name: str, skipped: Skipped, limit: str | None, lead: str = "") -> Reply:
+    """Return the part of a reply that blames an unbound name on a skipped statement.
+
+    limit: why the statement was cut short, such as "time", or None if it failed by itself.
+    lead: text to put before the explanation.
+    """
     what = "failed" if skipped.cause == "failed" else "did not finish"
     text = f"{lead}{name} depends on {skipped.place}, which {what}:\n{skipped.message}"
     return {"text": text, "limit": limit}

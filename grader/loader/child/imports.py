@@ -26,12 +26,18 @@ from grader.tracebacks.failures import TOP_PACKAGE
 Execute = Callable[[Program, ModuleType], None]
 _OWN_PACKAGE = "grader"
 _RELATIVE_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\.+)", re.MULTILINE)
+# This finds the string literals that are short enough to be paths.
 _QUOTED = re.compile(r"""["']([^"'\n\0]{1,200})["']""")
 _CHANGES_FOLDER = re.compile(r"chdir|\bcd\b")
 
 
 class Imports:
-    """work: the folder that holds the files. workspace: a `Workspace`, as JSON."""
+    """Makes a submission's files importable, as they were on their author's machine.
+
+    work: the folder that holds the files.
+    workspace: a `Workspace`, as JSON.
+    execute: runs a parsed file in its module.
+    """
 
     def __init__(self, work: str, workspace: Mapping[str, Any], execute: Execute) -> None:
         self._work = work
@@ -88,7 +94,7 @@ class Imports:
 
     def with_own_package(self) -> Any:
         """Return a context in which `grader` is ours, even if the student has one."""
-        return self._shadowed.lent_back(_OWN_PACKAGE)
+        return self._shadowed.temporarily_restored(_OWN_PACKAGE)
 
     def import_answer(self, answer: Program) -> ModuleType:
         """Run the answer as the module at its place. Any later import of that place gives it."""
@@ -146,6 +152,7 @@ class Imports:
         return f"{os.path.abspath(path)}{os.sep}".startswith(os.path.dirname(self._work) + os.sep)
 
     def _finder_for(self, folder: str) -> FileFinder:
+        """Return a finder that has the loader run a folder's files. This is a `sys.path` hook."""
         if not (self._holds(folder) and os.path.isdir(folder)):
             raise ImportError  # This is how a path hook declines.
         loader: Any = partial(_Loader, self._run_file)
@@ -188,7 +195,8 @@ class _Shadowed:
             sys.modules.update(self._kept.popitem()[1])
 
     @contextmanager
-    def lent_back(self, name: str) -> Iterator[None]:
+    def temporarily_restored(self, name: str) -> Iterator[None]:
+        """Within this context, the name gives the module that was set aside, not the student's."""
         if name not in self._kept:
             yield
             return

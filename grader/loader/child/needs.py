@@ -22,7 +22,11 @@ _CHOICE_OF_DEVICE = {"torch", "device", "cuda", "mps", "backends", "is_available
 
 
 class Needs:
-    """statements: of the answer's file, which come first, and of those that it has imported."""
+    """Works out the `Need` of each statement.
+
+    answers: the names that the problem asks for.
+    statements: those of the answer's file, followed by those of the files that it has imported.
+    """
 
     def __init__(self, answers: Sequence[str], statements: Iterable[Statement]) -> None:
         self._answers = answers
@@ -43,6 +47,7 @@ class Needs:
         self._mark_sharers(self.answers_data)
 
     def of(self, statement: Statement) -> Need:
+        """Return the greatest need of a statement and of those within it."""
         return max([self._needs.get(statement, Need.NONE), *map(self.of, statement.inner)])
 
     def assigned_by(self, statement: Statement) -> set[str]:
@@ -67,7 +72,10 @@ class Needs:
         return {name for name, found in self._assigners.items() if any(map(_makes_data, found))}
 
     def _called_by(self, statement: Statement) -> list[Statement]:
-        """Return the definitions that it leads to. Trying the answer out does not change it."""
+        """Return the definitions that a statement leads to, directly or through others.
+
+        The answer itself is left out, on the view that trying it out does not change it.
+        """
         found = [] if isinstance(statement.node, Definition) else [statement]
         seen = set(self._answers)
         for each in found:
@@ -93,7 +101,10 @@ class Needs:
         return names
 
     def _mark_sharers(self, data: set[str]) -> None:
-        """Mark each statement that names this data. Its other data could flow into this."""
+        """Mark each statement that names this data, and then those that share its other data.
+
+        Any data that a statement names could flow into the rest of what it names.
+        """
         named = {each: self.data_named_by(each) for each in self._statements} if data else {}
         sharers = defaultdict(list)
         for statement, names in named.items():

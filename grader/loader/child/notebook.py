@@ -1,4 +1,4 @@
-"""A notebook, or a Python file with IPython's syntax in it, as cells of Python."""
+"""Parse a notebook, or a Python file with IPython's syntax in it, into cells of Python."""
 
 import ast
 import json
@@ -9,12 +9,14 @@ from grader.loader.child.syntax import to_python, without_first_indent
 from grader.model.faults import Refused
 from grader.model.submission import CODE_BYTES
 
-WRITES_A_FILE = ("writefile", "file")
-_RUN_THEIR_CODE = ("time", "capture", "prun", "grade")  # once, and among the notebook's names
+WRITES_A_FILE = ("writefile", "file")  # the cell magics that save their cell as a file
+# These cell magics run their cell once, in the notebook's namespace, so it can stand in for them.
+_RUN_THEIR_CODE = ("time", "capture", "prun", "grade")
 _AS_A_TREE = ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 
 
 def read_notebook(text: str, filename: str) -> Program:
+    """Parse a notebook's JSON. A cell that does not parse is kept, with its `fault`."""
     sources = _code_cells(text, filename)
     if sum(len(source.encode(errors="replace")) for source in sources.values()) > CODE_BYTES:
         raise Refused(f"{filename} holds more than {CODE_BYTES >> 20} MiB of code.")
@@ -30,7 +32,10 @@ def read_notebook(text: str, filename: str) -> Program:
 
 
 def read_script(text: str, filename: str) -> Program:
-    """A file that is not Python may be a notebook's export, with magics at its top level."""
+    """Parse a Python file. Raises `Refused` if it has a syntax error.
+
+    It may have been exported from a notebook, so magics are allowed at its top level.
+    """
     try:
         program = Program.of_python(text, filename)
     except Refused as fault:
@@ -39,7 +44,7 @@ def read_script(text: str, filename: str) -> Program:
         magics = _Magics(program, cell)
         cell.body = magics.parse(text)
         compile_or_refuse(ast.Module(cell.body, []), filename, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        # Within a function, a line that IPython takes for a command is a slip of the keyboard.
+        # Within a function, a line that IPython takes for a command is a typing mistake.
         definitions = (node for node in cell.body if isinstance(node, Definition))
         if any(node.lineno <= fault.line <= (node.end_lineno or 0) for node in definitions):
             raise
@@ -58,7 +63,12 @@ def file_written_by(line: str) -> tuple[str, bool]:
 
 
 class _Magics(ast.NodeTransformer):
-    """Puts the code that a magic would run in the magic's place. The shell gets the others."""
+    """Parses a cell, and replaces each magic that only runs some code with that code.
+
+    Other magics stay as calls of `get_ipython()`, which `shell.py` handles when they run.
+
+    is_exported: whether the text is a script that Jupyter exported, with its magics as calls.
+    """
 
     def __init__(self, program: Program, cell: Cell, *, is_exported: bool = False) -> None:
         self._is_exported = is_exported
@@ -66,6 +76,7 @@ class _Magics(ast.NodeTransformer):
         self._cell = cell
 
     def parse_cell(self, text: str, first_line: int = 1) -> list[ast.stmt]:
+        """Parse as `parse` does. If that fails, try again without the first line's indent."""
         try:
             return self.parse(text, first_line)
         except Refused:
@@ -74,8 +85,9 @@ class _Magics(ast.NodeTransformer):
             raise
 
     def parse(self, text: str, first_line: int = 1) -> list[ast.stmt]:
+        """Return the statements of a text in IPython's syntax, numbered from `first_line`."""
         text = "\n" * (first_line - 1) + text
-        # It gives up on some broken code, about which Python's own message says more.
+        # IPython's transformer fails on some broken code. Python's own message on that says more.
         with suppress(Exception):
             text = to_python(text)
         tree = compile_or_refuse(text, self._cell.name, _AS_A_TREE)
@@ -83,7 +95,7 @@ class _Magics(ast.NodeTransformer):
         return body
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
-        match _magic(node.value):
+        match _magic_arguments(node.value):
             case ["time" | "prun", code] if not code.startswith("-"):
                 body = self.parse(code, node.lineno)
             case [name, _, code] if name in _RUN_THEIR_CODE:
@@ -108,7 +120,7 @@ class _Magics(ast.NodeTransformer):
                 file.body = compile_or_refuse(text, path, ast.PyCF_ONLY_AST).body
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        match _magic(node):
+        match _magic_arguments(node):
             case ["time", code]:  # as in `x = %time f()`
                 match self.parse(code, node.lineno):
                     case [ast.Expr(value)]:
@@ -117,14 +129,17 @@ class _Magics(ast.NodeTransformer):
 
 
 def _move_to_line(body: list[ast.stmt], call: ast.stmt) -> None:
-    """In an exported script, all the code of a cell magic lies within one string, on one line."""
+    """Give these statements the position of the magic's call.
+
+    In an exported script, all the code of a cell magic lies within one string, on one line.
+    """
     for statement in body:
         for node in ast.walk(statement):
             ast.copy_location(node, call)
 
 
-def _magic(node: ast.expr) -> list[str]:
-    """The name, the line and perhaps the cell, if this is a call of a magic."""
+def _magic_arguments(node: ast.expr) -> list[str]:
+    """Return a magic's name, its line and perhaps its cell, or [] if this is no call of a magic."""
     match node:
         case ast.Call(
             ast.Attribute(ast.Call(ast.Name("get_ipython")), "run_line_magic" | "run_cell_magic"),
@@ -135,7 +150,7 @@ def _magic(node: ast.expr) -> list[str]:
 
 
 def _code_cells(text: str, filename: str) -> dict[int, str]:
-    """The source of each code cell, by its place among all the cells."""
+    """Return the source of each code cell, by its number among all the cells, counting from 1."""
     try:
         cells = json.loads(text)["cells"]
         numbered = enumerate(cells, start=1)

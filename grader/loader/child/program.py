@@ -13,8 +13,13 @@ from unicodedata import east_asian_width
 from grader.model.faults import Refused
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+# The judge is told the names of a file's last few definitions, to look among them for a
+# misspelling. These limits keep that reply small.
 _MOST_SEEN = 50
+_LONGEST_NAME = 60  # in characters
+# A syntax error quotes this many characters of its line, so that the quotation fits a terminal.
 _QUOTED_WIDTH = 70
+_QUOTED_AFTER_ERROR = 20  # In a longer line, this many of them are from the error onwards.
 _IS_CODE = re.compile(r"^[ \t]*(?:def \w+ ?\(|class \w+ ?[(:])", re.MULTILINE)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
 
@@ -24,13 +29,16 @@ class Cell:
     """A cell of a notebook, or the whole of a Python file."""
 
     file: str
-    number: int | None
+    number: int | None  # counting from 1, or None for a Python file
     text: str
     fault: Refused | None = None  # why it does not parse
 
     @cached_property
     def body(self) -> list[ast.stmt]:
-        """Set it where the text is not plain Python. The pack's own files seldom need it."""
+        """The cell's statements, parsed on first use, since the pack's files seldom need them.
+
+        Code that makes a cell whose text is not plain Python must assign this itself.
+        """
         tree: ast.Module = compile_or_refuse(self.text, self.name, ast.PyCF_ONLY_AST)
         return tree.body
 
@@ -41,13 +49,16 @@ class Cell:
 
 @dataclass
 class Program:
+    """A parsed Python file or notebook."""
+
     filename: str
     cells: list[Cell]
-    code: CodeType | None = None  # of the whole, unless it takes IPython to run
-    written: dict[str, Cell] = field(default_factory=dict)  # by `%%writefile`, by their paths
+    code: CodeType | None = None  # the whole file compiled, or None if it is not plain Python
+    written: dict[str, Cell] = field(default_factory=dict)  # the files of `%%writefile`, by path
 
     @classmethod
     def of_python(cls, text: str, filename: str) -> "Program":
+        """Compile plain Python. Raises `Refused` if it has a syntax error."""
         return cls(filename, [Cell(filename, None, text)], compile_or_refuse(text, filename))
 
     @property
@@ -56,7 +67,10 @@ class Program:
 
     @cached_property
     def definitions(self) -> dict[str, list[ast.stmt]]:
-        """The statements that define or assign each name at its top level."""
+        """For each top-level name, the statements that define or assign it.
+
+        A name that appears only in a cell which does not parse has an empty list.
+        """
         found: dict[str, list[ast.stmt]] = {}
         for cell in self._every_cell():
             for name in attempted_names(cell.text) if cell.fault else ():
@@ -70,10 +84,13 @@ class Program:
         return found
 
     def reach(self, name: str) -> tuple[list[ast.stmt], set[str]]:
-        """The code of a name and of the helpers that it leads to, and all that those mention."""
+        """Return the statements that define a name and its helpers, and every name they mention.
+
+        The helpers are the top-level names that it mentions, directly or through other helpers.
+        """
         definitions = self.definitions
         code, mentioned = list(definitions.get(name, ())), {name}
-        for statement in code:
+        for statement in code:  # The list grows as helpers are found.
             for node in ast.walk(statement):
                 found = node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", name)
                 if found not in mentioned:
@@ -82,7 +99,10 @@ class Program:
         return code, mentioned
 
     def borrowed(self) -> set[str]:
-        """What it may bind in other ways, with "*" for a star import."""
+        """Return the names in `from ... import` and `global` statements, with "*" for a star.
+
+        The file may bind these without defining them at its top level.
+        """
         names = set()
         for statement in self._statements:
             if isinstance(statement, ast.ImportFrom):
@@ -92,11 +112,14 @@ class Program:
         return names
 
     def mentions(self, name: str) -> bool:
+        """Say whether the name occurs anywhere in the text, even within a comment or a word."""
         return any(name in cell.text for cell in self._every_cell())
 
     def seen(self) -> list[str]:
-        """Its functions and classes, to tell the learner what was found in place of theirs."""
-        names = [each.name[:60] for each in self._statements if isinstance(each, Definition)]
+        """Return the names of its functions and classes at any depth, for a message to quote."""
+        names = [
+            each.name[:_LONGEST_NAME] for each in self._statements if isinstance(each, Definition)
+        ]
         return list(dict.fromkeys(names))[-_MOST_SEEN:]
 
     def _every_cell(self) -> list[Cell]:
@@ -110,12 +133,13 @@ class Program:
 
 
 def compile_or_refuse(source: str | ast.Module, filename: str, flags: int = 0) -> Any:
+    """Return what `compile` does. Raises `Refused`, with a message for the learner, if it fails."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return compile(source, filename, "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         where = f"{filename}, line {error.lineno}" if error.lineno else filename
-        message = f"{where}: {type(error).__name__}: {error.msg}{_quoted(source, error)}"
+        message = f"{where}: {type(error).__name__}: {error.msg}{_quoted_line(source, error)}"
         raise Refused(message, error.lineno or 1) from None
     except (MemoryError, RecursionError):
         raise Refused(f"{filename} is too complex or too deeply nested to parse.") from None
@@ -123,36 +147,44 @@ def compile_or_refuse(source: str | ast.Module, filename: str, flags: int = 0) -
         raise Refused(f"{filename} cannot be parsed: {error}") from None
 
 
-def _quoted(source: str | ast.Module, error: SyntaxError) -> str:
-    """The line, with a caret. Text that defines nothing is not quoted: it may be private notes."""
+def _quoted_line(source: str | ast.Module, error: SyntaxError) -> str:
+    """Return the line of a syntax error, with carets under the error.
+
+    Return "" for a text that defines no function or class, since it may be private notes.
+    """
     if not isinstance(source, str) or not error.lineno or not _IS_CODE.search(source):
         return ""
     line = "".join(source.split("\n")[error.lineno - 1 : error.lineno]).rstrip().replace("\t", " ")
     indent = len(line) - len(line.lstrip())
     start = min(max((error.offset or 1) - 1, indent), len(line))
     end = (error.end_offset or 0) - 1 if error.end_lineno == error.lineno else start
-    first = (
-        max(indent, start - _QUOTED_WIDTH + 20) if len(line) - indent > _QUOTED_WIDTH else indent
-    )
+    first = indent
+    if len(line) - indent > _QUOTED_WIDTH:
+        first = max(indent, start - _QUOTED_WIDTH + _QUOTED_AFTER_ERROR)
     shown = line[first : first + _QUOTED_WIDTH]
-    lead = sum(1 + (east_asian_width(letter) in "WF") for letter in line[first:start])
+    # A wide or full-width character takes two columns of a terminal.
+    lead = sum(2 if east_asian_width(letter) in "WF" else 1 for letter in line[first:start])
     carets = "^" * max(min(end, first + len(shown)) - start, 1)
     return f"\n    {shown}\n    {' ' * lead}{carets}" if shown else ""
 
 
 def blocks(statement: ast.stmt) -> list[list[ast.stmt]]:
-    """The bodies of a compound statement."""
+    """Return the bodies of a compound statement and of its clauses."""
     clauses = [*getattr(statement, "handlers", ()), *getattr(statement, "cases", ())]
     bodies = [getattr(statement, name, None) for name in ("body", "orelse", "finalbody")]
     return [body for body in bodies if body] + [clause.body for clause in clauses]
 
 
 def attempted_names(text: str) -> set[str]:
-    """What code that does not parse was meant to define."""
+    """Return the names that code which does not parse seems meant to define."""
     return {defined or assigned for defined, assigned in _DEFINES.findall(text)}
 
 
 def _descend(body: Iterable[ast.stmt], *, into_definitions: bool = False) -> Iterator[ast.stmt]:
+    """Yield each statement, followed by those within it.
+
+    into_definitions: whether to enter functions and classes too.
+    """
     waiting = list(body)[::-1]
     while waiting:
         statement = waiting.pop()

@@ -22,11 +22,19 @@ from grader.model.report import SkipCause, Skipped
 from grader.runner.child import modules
 from grader.tracebacks import failures
 
-_MOST_SKIPPED = 100
+# These keep a report small.
+_MOST_SKIPPED = 100  # how many skipped statements it lists
+_LONGEST_QUOTE = 120  # the characters that it quotes of each one's first line
+# The event loop sleeps at most this long at a time, since another thread has no way to wake it.
+_POLL_SECONDS = 0.01
 
 
 class Replay:
-    """adjust: ends this child if an adjustment, such as the CPU for a GPU, prevents an error."""
+    """Runs programs, and records each top-level statement that fails.
+
+    answers: the names that the problem asks for.
+    adjust: ends this child if an adjustment, such as the CPU for a GPU, would prevent an error.
+    """
 
     def __init__(self, answers: Sequence[str], adjust: Callable[[BaseException], None]) -> None:
         self._answers = answers
@@ -72,12 +80,14 @@ class Replay:
                 self._go_past(statement, error)
 
     def _go_past(self, statement: Statement, error: BaseException) -> None:
+        """Record a statement as failed, or raise its error if that must not be swallowed."""
         if self._must_raise(error) or self._is_expected(error, sys._getframe()):
             raise error
         self._on_failure(statement, error)
         self.skip(statement, "failed", failures.describe(error))
 
     def skip(self, statement: Statement, cause: SkipCause, message: str) -> None:
+        """Record that a statement did not run to its end, for the report."""
         cell, line = statement.cell, statement.line
         self._skipped[statement] = Skipped(
             cell.file, cell.number, line, first_line(statement), cause, message
@@ -107,7 +117,11 @@ class Replay:
             raise
 
     def _must_raise(self, error: BaseException) -> bool:
-        """The grader's own signals, such as that of a broken rule, are no `Exception`."""
+        """Say whether an error must end the replay.
+
+        Running out of memory does. So do the grader's own signals, such as that of a broken ban,
+        which do not derive from `Exception`.
+        """
         return failures.is_out_of_memory(error) or not isinstance(error, Exception | SystemExit)
 
     def _on_failure(self, statement: Statement, error: BaseException) -> None:
@@ -129,10 +143,13 @@ class Replay:
 
 
 def first_line(statement: Statement) -> str:
-    """Of a cell that does not parse, nothing is quoted, since it may be private notes."""
+    """Return a statement's first line, or "" for a cell that does not parse.
+
+    Such a cell is never quoted, since it may be private notes.
+    """
     if statement.fault:
         return ""
-    return linecache.getline(statement.cell.name, statement.line).strip()[:120]
+    return linecache.getline(statement.cell.name, statement.line).strip()[:_LONGEST_QUOTE]
 
 
 def _from_the_one_that_raised(statements: list[Statement], error: BaseException) -> list[Statement]:
@@ -147,6 +164,7 @@ def _from_the_one_that_raised(statements: list[Statement], error: BaseException)
 
 
 def _handlers_around(cell: Cell, line: int) -> Iterator[ast.ExceptHandler]:
+    """Yield the `except` clauses of each `try` whose body holds this line."""
     for statement in cell.body:
         if statement.lineno <= line <= (statement.end_lineno or 0):
             for node in ast.walk(statement):
@@ -166,7 +184,7 @@ def _run_coroutine(coroutine: Coroutine[Any, Any, Any]) -> None:
         class _selector:
             @staticmethod
             def select(seconds: float | None) -> None:
-                time.sleep(min(0.01, 0.01 if seconds is None else seconds))
+                time.sleep(_POLL_SECONDS if seconds is None else min(_POLL_SECONDS, seconds))
 
         def _process_events(self, events: None) -> None: ...
 

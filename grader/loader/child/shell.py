@@ -23,23 +23,35 @@ from grader.loader.child.statements import DISPLAY_HOOK
 from grader.loader.child.timed import TimedReplay
 
 # These only show something or set up the kernel, so nothing is lost where they are not run.
-_IDLE = {"autoreload", "config", "load_ext", "matplotlib", "pinfo", "pinfo2", "reload_ext"}
+_IGNORED_MAGICS = {
+    "autoreload",
+    "config",
+    "load_ext",
+    "matplotlib",
+    "pinfo",
+    "pinfo2",
+    "reload_ext",
+}
 
 
-class _Idle:
+class _NoOp:
     """Any other part of a shell, which takes whatever it is asked and does nothing."""
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return _Idle()
+        return _NoOp()
 
     def __call__(self, *_: object, **__: object) -> None:
         return None
 
 
-class ZMQInteractiveShell(_Idle):
-    """Named as a kernel's is, since that is how code finds out that it is in a notebook."""
+class ZMQInteractiveShell(_NoOp):
+    """Stands in for a Jupyter kernel's shell, and has the same names for its public methods.
+
+    The class too is named as a kernel's is, since that is how code finds out that it is in a
+    notebook.
+    """
 
     __module__ = "ipykernel.zmqshell"
 
@@ -56,12 +68,13 @@ class ZMQInteractiveShell(_Idle):
         self._unwritten = _Unwritten(replay)
 
     def install(self) -> None:
+        """Provide `get_ipython`, `display` and the other built-in names that a kernel has."""
         finder = sys.modules["IPython.core.getipython"] = ModuleType("IPython.core.getipython")
         vars(finder).update(get_ipython=lambda: self)
         vars(builtins).update(
             get_ipython=lambda: self, display=lambda *shown, **_: print(*shown), __IPYTHON__=True
         )
-        vars(builtins)[DISPLAY_HOOK] = self._keep
+        vars(builtins)[DISPLAY_HOOK] = self._display_hook
 
     def take_from_written_files(self, answers: Sequence[str], program: Program) -> None:
         """Import any answer that the notebook only wrote to a file."""
@@ -72,7 +85,8 @@ class ZMQInteractiveShell(_Idle):
                         self._run_file(path, {"__name__": Path(path).stem}, taking=[name])
                         break
 
-    def _keep(self, value: object) -> None:
+    def _display_hook(self, value: object) -> None:
+        """Keep the value that ends a cell as `_`, unless the user has assigned `_` themselves."""
         is_users_own = self.user_ns.get("_", self._displayed) is not self._displayed
         if value is not None and not is_users_own:
             self.user_ns["_"] = self._displayed = value
@@ -85,7 +99,7 @@ class ZMQInteractiveShell(_Idle):
         return []
 
     def magic(self, line: str) -> object:
-        """Notebooks that were exported before IPython 5 call this."""
+        """Run a line magic, as notebooks that were exported before IPython 5 ask for one."""
         name, _, rest = line.removeprefix("%").partition(" ")
         return self.run_line_magic(name, rest)
 
@@ -105,7 +119,7 @@ class ZMQInteractiveShell(_Idle):
                     os.makedirs(word, exist_ok=True)
         elif name == "run":
             self._run(self._words(line))
-        elif name not in _IDLE:
+        elif name not in _IGNORED_MAGICS:
             self._replay.not_run(f"%{name} is not run.")
         return None
 
@@ -135,6 +149,7 @@ class ZMQInteractiveShell(_Idle):
         self._last_folder = before
 
     def _write(self, name: str, appends: bool, text: str) -> None:
+        """Do what `%%writefile` does. A module that cannot be written is kept in memory."""
         path = Path(name).absolute()
         self._written[name] = str(path)
         try:

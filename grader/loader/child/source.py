@@ -1,4 +1,4 @@
-"""From a submitted file's bytes to a program, or to the reason that it is none."""
+"""Decode and parse a submitted file, or say why it is not a program."""
 
 import codecs
 import importlib.util
@@ -9,11 +9,17 @@ from grader.loader.child.program import Program
 from grader.model.faults import Refused
 from grader.model.submission import CODE_BYTES, NOTEBOOK_BYTES
 
+# This matches the start of a notebook, so that one is recognised under any name.
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"(?:cells|metadata|nbformat)')
+_SAMPLE_BYTES = 16  # how much of a file is looked at to recognise UTF-16
 
 
 def read_program(data: bytes, filename: str, is_decoded: bool) -> Program:
-    """`is_decoded`: the caller held text, so it is UTF-8 now whatever its coding line says."""
+    """Parse a Python file or a notebook. Raises `Refused`, with a message for the learner.
+
+    is_decoded: whether the file was submitted as text. It is then UTF-8, whatever its coding line
+        says.
+    """
     is_notebook = filename.lower().endswith(".ipynb") or bool(_JSON_OBJECT.match(data))
     filename = filename or ("submission.ipynb" if is_notebook else "submission.py")
     kind, most = ("notebook", NOTEBOOK_BYTES) if is_notebook else ("source", CODE_BYTES)
@@ -43,5 +49,8 @@ def read_program(data: bytes, filename: str, is_decoded: bool) -> Program:
 
 
 def _alternates_with_nul(data: bytes) -> bool:
-    even, odd = data[:16:2], data[1:16:2]
-    return len(data) >= 16 and any(not any(a) and all(b) for a, b in ((even, odd), (odd, even)))
+    """Say whether the data starts with every other byte NUL, as ASCII does in UTF-16."""
+    if len(data) < _SAMPLE_BYTES:
+        return False
+    even, odd = data[:_SAMPLE_BYTES:2], data[1:_SAMPLE_BYTES:2]
+    return (all(odd) and not any(even)) or (all(even) and not any(odd))

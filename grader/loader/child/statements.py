@@ -32,7 +32,12 @@ _SPLIT = ast.If | ast.With | ast.Try | ast.Match
 
 @dataclass(eq=False)
 class Statement:
-    """node: as it was written. It is None for a whole cell that does not parse."""
+    """One statement that is run, and may be timed, by itself.
+
+    node: the statement as it was written. It is None for a whole cell that does not parse.
+    outer: the `if`, `with`, `try` or `match` that it was split from, if any.
+    inner: the statements that were split from it.
+    """
 
     cell: Cell
     key: Key
@@ -41,8 +46,8 @@ class Statement:
     outer: "Statement | None" = None
     inner: list["Statement"] = field(default_factory=list)
     to_run: ast.stmt | None = None  # the node, with a call in place of each inner statement
-    code: CodeType | None = None  # of that. None if it does not compile
-    fault: Refused | None = None
+    code: CodeType | None = None  # `to_run` compiled, or None if it does not compile
+    fault: Refused | None = None  # why it does not parse or compile
 
     @property
     def line(self) -> int:
@@ -69,10 +74,12 @@ class Statement:
         return found
 
     def with_lazy_annotations(self) -> CodeType:
+        """Return the statement compiled so that its annotations are not evaluated."""
         assert self.to_run and self.code
         return _compile(self.cell, self.to_run, FUTURE_FLAGS)
 
     def _codes(self) -> list[CodeType]:
+        """Return its code object, and those of all the functions and classes within it."""
         codes = [self.code] if self.code else []
         for code in codes:
             codes += [each for each in code.co_consts if isinstance(each, CodeType)]
@@ -86,7 +93,10 @@ class Statements:
         self.all: list[Statement] = []
 
     def add(self, program: Program, namespace: dict[str, Any], *, split: bool) -> list[Statement]:
-        """Return the program's outermost statements. split: whether inner ones count too."""
+        """Compile and record a program's statements, and return the outermost ones.
+
+        split: whether those within an `if`, `with`, `try` or `match` become statements too.
+        """
         found, flags = [], 0
         for cell in program.cells:
             first = len(self.all)
@@ -101,7 +111,11 @@ class Statements:
         return found
 
     def _add(self, statement: Statement, first: int, flags: int, split: bool) -> None:
-        """first: the position in `all` of the cell's first statement."""
+        """Compile and record one statement and, if `split`, those within it.
+
+        first: the position in `all` of the cell's first statement.
+        flags: the compiler flags of the `__future__` imports so far.
+        """
         cell, node = statement.cell, statement.node
         assert node
         statement.key = cell.name, node.lineno, len(self.all) - first
@@ -174,7 +188,10 @@ def _with_blocks_replaced(node: Any, replace: Callable[[ast.stmt], ast.stmt]) ->
 
 
 def _displayed(node: ast.stmt) -> ast.stmt:
-    """A kernel hands the value that ends a cell to its display hook, which keeps it as `_`."""
+    """Return a cell's last statement, with its value passed to the display hook if it has one.
+
+    A kernel does the same, and its hook keeps the value as `_`.
+    """
     if not isinstance(node, ast.Expr):
         return node
     hook = ast.copy_location(ast.Name(DISPLAY_HOOK, ast.Load()), node)

@@ -7,38 +7,55 @@ from collections.abc import Sequence
 
 from grader.loader.child.program import Definition, Program
 
+# The judge keeps a list of the names that each file could bind, to avoid asking about it again. A
+# file past these limits gets no list, and is just surveyed each time. Larger limits would cost the
+# judge more memory.
 _MOST_NAMES = 2000
-_LARGEST_SCANNED = 1 << 17  # bytes
+_LARGEST_SCANNED = 1 << 17  # in bytes, both of an unparsed file and of all the names together
+_FINGERPRINT_DIGITS = 16  # in hexadecimal, which is enough to make a chance match negligible
 
 
 def may_define(data: bytes, names: Sequence[str]) -> bool:
-    """Spares the parsing of most files. NULs go, for the sake of one saved as UTF-16."""
+    """Say whether any of the names occurs in the file's bytes. If none does, it needs no parsing.
+
+    NUL bytes are ignored, so that a file saved as UTF-16 is found, and can be refused with a
+    reason.
+    """
     data = data.replace(b"\0", b"")
     return any(name.encode() in data for name in names)
 
 
 def words(data: bytes) -> list[str] | None:
-    """All that an unparsed file could bind, and more. None if that is too much to tell."""
+    """Return every word in an unparsed file, or None if there are too many.
+
+    They include all the names that it could bind.
+    """
     if len(data) > _LARGEST_SCANNED:
         return None
     text = data.replace(b"\0", b"").decode(errors="replace")
-    return _if_few(set(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", text))))  # a notebook's escapes
+    # In a notebook's JSON, the letter of an escaped line break or tab would join the next word.
+    text = re.sub(r"\\[nrt]", " ", text)
+    return _if_few(set(re.findall(r"\w+", text)))
 
 
 def attempts(data: bytes, names: Sequence[str]) -> list[str]:
-    """What a file that cannot be parsed was meant to define."""
+    """Return those of the names that follow `def` or `class` in a file that cannot be parsed."""
     text = data.replace(b"\0", b"").decode(errors="replace")
     return [name for name in names if re.search(rf"(def|class)\s+{name}\b", text)]
 
 
 def uses(program: Program, names: Sequence[str]) -> dict[str, list[str]]:
-    """For each of the names that it defines, those that the code leads to."""
-    defined = (name for name in names if name in program.definitions)
-    return {name: sorted(program.reach(name)[1].intersection(names)) for name in defined}
+    """Return each of the names that the program defines, with those that its code leads to."""
+    found = {}
+    for name in names:
+        if name in program.definitions:
+            _, mentioned = program.reach(name)
+            found[name] = sorted(mentioned.intersection(names))
+    return found
 
 
 def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
-    """The fields of an `Outline`. The file is looked into only as far as these names call for."""
+    """Return the fields of a `requests.Outline`. With no names, the code is not examined."""
     found: dict[str, object] = {"is_plain_python": program.code is not None}
     if not names:
         return found
@@ -53,6 +70,7 @@ def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
 
 
 def contents(program: Program, names: Sequence[str]) -> dict[str, object]:
+    """Return the fields of a `requests.Contents`."""
     used = uses(program, names)
     return {
         "defined": {name: _fingerprint(program, name) for name in used},
@@ -63,18 +81,23 @@ def contents(program: Program, names: Sequence[str]) -> dict[str, object]:
 
 
 def _if_few(names: set[str]) -> list[str] | None:
+    """Return the names as a list, or None if they are too many to send to the judge."""
     is_few = len(names) <= _MOST_NAMES and sum(map(len, names)) <= _LARGEST_SCANNED
     return list(names) if is_few else None
 
 
 def _fingerprint(program: Program, name: str) -> str:
-    """Equal for two files if the name's code is, with that of each helper that it mentions."""
-    shapes = "".join(map(_shape, program.reach(name)[0]))
-    return hashlib.sha256(shapes.encode(errors="replace")).hexdigest()[:16]
+    """Return a hash of a name's code and its helpers', which shows whether a stub was changed."""
+    statements, _ = program.reach(name)
+    code = "".join(map(_dump_code, statements))
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:_FINGERPRINT_DIGITS]
 
 
-def _shape(statement: ast.stmt) -> str:
-    """Without the docstring, whose white space an editor may change."""
+def _dump_code(statement: ast.stmt) -> str:
+    """Return the syntax tree of a definition's body, or of an assignment, as text.
+
+    A docstring is left out, since an editor may change its white space.
+    """
     if isinstance(statement, Definition) and ast.get_docstring(statement) is not None:
         return "".join(map(ast.dump, statement.body[1:]))
     return "".join(map(ast.dump, getattr(statement, "body", [statement])))

@@ -25,8 +25,11 @@ def without_first_indent(cell: str) -> str:
 
 @cache
 def transformer() -> Callable[[str], str]:
-    """Load IPython's transformer. Empty packages stand in while it loads, as the real ones start a
-    shell's worth of imports that would take ten times as long as a grade."""
+    """Load IPython's transformer, and return its function that turns a cell into Python.
+
+    Empty packages stand in for IPython's while it loads. The real ones would import the whole
+    shell, which would take ten times as long as a grade.
+    """
     spec = find_spec("IPython")
     if not spec or not spec.origin:
         raise ModuleNotFoundError("IPython is not installed")

@@ -1,4 +1,4 @@
-"""Restart and Run All, with the judge timing each statement.
+"""Run a notebook as Jupyter's "Restart and Run All" does, with the judge timing each statement.
 
 The child tells the judge which statement is running and how much the answer needs it. The judge
 interrupts one that outlasts its allowance: see `loader.pacing`. A statement that has left the child
@@ -26,7 +26,7 @@ from grader.loader.plan import INTERRUPT, Cut, Key, Need, ReplayPlan
 from grader.model.report import Skipped
 from grader.tracebacks import failures
 
-_WORDS = {
+_CUT_MESSAGES = {
     Cut.TIME: "It was still running when its time was up.",
     Cut.MEMORY: "It took too much memory.",
     Cut.FILES: "It wrote too much.",
@@ -39,12 +39,17 @@ _AFTER_A_CUT = "With no sandbox, only what the answer needs runs after a stateme
 _SETTING = re.compile(
     r"get_ipython\(\)|(\w+\.)*(path\.(append|insert)|environ|chdir|set_default_\w+|(manual_)?seed)\b"
 )
-_LATE_SIGNAL_SECONDS = 0.02  # An interrupt this soon was meant for the statement before.
+# An interrupt that comes this soon after a statement begins was meant for the one before, and is
+# ignored. This must stay well below the shortest time that a statement is allowed.
+_LATE_SIGNAL_SECONDS = 0.02
+# Leftover threads are watched for this long, which delays the grade. They count as busy if the
+# process uses the CPU for more than one part in `_BUSY_SHARE` of that time.
 _THREAD_WATCH_SECONDS = 0.05
+_BUSY_SHARE = 50
 
 
 class Interrupt(BaseException):
-    """Not a `KeyboardInterrupt`, which training loops catch."""
+    """Cuts a statement short. It is not a `KeyboardInterrupt`, which training loops catch."""
 
 
 class Process(NamedTuple):
@@ -61,12 +66,15 @@ class _Frame:
 
     statement: Statement
     resumed_at: float | None = None  # None while our own code runs, which is never interrupted
-    inner_growth: int = 0
+    inner_growth: int = 0  # the bytes of memory that the statements within it have added
     is_interrupted: bool = False
 
 
 class TimedReplay(Replay):
-    """Once `finish` has been called, or in any other thread, it is a plain `Replay`."""
+    """A replay that holds each statement to limits of time, memory and written files.
+
+    Once `finish` has been called, or in any other thread, it acts as a plain `Replay`.
+    """
 
     def __init__(
         self,
@@ -84,7 +92,8 @@ class TimedReplay(Replay):
         self._stack: list[_Frame] = []
         self._spoilers: dict[Key, Cut] = {}
         self._threads: dict[threading.Thread, Key] = {}  # that unneeded statements have started
-        self._unbound: dict[str, tuple[Statement, Cut]] = {}  # each with the first cause of that
+        # The names that cuts have left unbound, each with the cut that began the trouble.
+        self._unbound: dict[str, tuple[Statement, Cut]] = {}
         self._half_done: set[str] | None = None  # the data that cut statements name, if any was cut
         vars(builtins)[RUN_INNER] = self._run_inner
         if INTERRUPT:
@@ -107,7 +116,7 @@ class TimedReplay(Replay):
         if living := [key for thread, key in self._threads.items() if thread.is_alive()]:
             before = time.process_time()
             time.sleep(_THREAD_WATCH_SECONDS)
-            if time.process_time() - before > _THREAD_WATCH_SECONDS / 50:
+            if time.process_time() - before > _THREAD_WATCH_SECONDS / _BUSY_SHARE:
                 self._spoilers |= dict.fromkeys(living, Cut.THREAD)
         return self._spoilers
 
@@ -138,7 +147,7 @@ class TimedReplay(Replay):
             self._run(self._statements.all[position])
 
     def _run(self, statement: Statement) -> None:
-        """Raises what the statement raises, unless that comes of a limit."""
+        """Run a statement, or skip it. Its exception is raised, unless a limit caused that."""
         if not self._is_timing or statement.fault:
             super()._run(statement)
         elif cut := self._left_out.get(statement.key):
@@ -149,6 +158,7 @@ class TimedReplay(Replay):
             self._run_within_limits(statement)
 
     def _run_within_limits(self, statement: Statement) -> None:
+        """Run a statement, and cut it short if it passes a limit or needs one that was cut."""
         size, threads = self._process.size(), set(threading.enumerate())
         frame, failure = _Frame(statement), None
         self._stack.append(frame)
@@ -188,6 +198,7 @@ class TimedReplay(Replay):
                 self._unbound.pop(name, None)
 
     def _resume(self, frame: _Frame) -> None:
+        """Tell the judge that this statement is running, and let it be interrupted."""
         statement = frame.statement
         self._process.tell((statement.key, self._needs.of(statement), first_line(statement)))
         frame.resumed_at = time.monotonic()
@@ -213,7 +224,11 @@ class TimedReplay(Replay):
     def _cut(
         self, statement: Statement, cut: Cut, first_cause: tuple[Statement, Cut] | None = None
     ) -> None:
-        self.skip(statement, "cut-short", _WORDS[cut])
+        """Record that a statement was cut short, and unbind the names that it binds.
+
+        first_cause: the earlier cut that led to this one, if there was one.
+        """
+        self.skip(statement, "cut-short", _CUT_MESSAGES[cut])
         # Half a loop's work would depend on the machine's speed, so using it is made an error.
         for name in statement.binds:
             if not isinstance(statement.namespace.get(name), ModuleType):
@@ -224,7 +239,12 @@ class TimedReplay(Replay):
             self._half_done = (self._half_done or set()) | self._needs.data_named_by(statement)
 
     def _may_run(self, statement: Statement) -> bool:
-        """With no sandbox, keep what follows a cut from saving half-done work over the real."""
+        """Say whether a statement may run.
+
+        Any may, unless there is no sandbox and a statement has been cut short. Then only imports,
+        definitions, settings and what the answer needs may run, so that half-done work is never
+        saved over the user's real files.
+        """
         if self._half_done is None or not statement.node:
             return True
         named = self._needs.data_named_by(statement)
