@@ -308,7 +308,7 @@ class Judge:
         job.choice = detector.choose(session, job.submission, limits)
         path = job.choice.paths[0]
         submission = job.submission.answered_by(path)
-        submission = replace(submission, stand_ins=job.choice.stand_ins)
+        submission = replace(submission, renamed_modules=job.choice.renamed_modules)
         if not submission.is_lone:
             job.draft = replace(job.draft, file=submission.files[path].name)
             if problem := detector.known:

@@ -53,8 +53,8 @@ VALUES = st.recursive(
 
 @given(st.lists(VALUES, max_size=3))
 def test_arguments_arrive_as_they_were_sent(sent):
-    kept = received(sent, tensors.set_aside)
-    for arguments in (received(sent), tensors.rebuilt(kept)):
+    kept = received(sent, tensors.snapshot)
+    for arguments in (received(sent), tensors.from_snapshot(kept)):
         assert spelled(arguments) == spelled(sent)
         assert tensors.first_changed(arguments, kept) is None
 

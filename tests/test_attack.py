@@ -54,7 +54,7 @@ def attacked(judge):
 
 
 def survivors(judge):
-    return [mutant for hole in attacked(judge).attack.holes for mutant in hole.mutants]
+    return [mutant for hole in attacked(judge).attack.gaps for mutant in hole.mutants]
 
 
 def test_a_hole_is_printed_ready_to_add_and_adding_it_closes_it(problem_of, judge_of, tmp_path):
@@ -67,7 +67,7 @@ def test_a_hole_is_printed_ready_to_add_and_adding_it_closes_it(problem_of, judg
     assert proof.attack.killed < proof.attack.mutants
     assert [f.in_full() for f in attacked(judge).faults] == [f.in_full() for f in proof.faults]
 
-    store_killing_cases(problem := judge.pack.problem("p"), proof.attack.holes)
+    store_killing_cases(problem := judge.pack.problem("p"), proof.attack.gaps)
     judge = judge_of(tmp_path)
     assert not attacked(judge).faults
     assert not write(problem, regenerate(judge, problem))
@@ -102,8 +102,8 @@ def test_an_ignored_argument_and_a_constant_answer_are_found(problem_of):
 
 def test_a_missing_shift_is_found_by_larger_values(problem_of):
     body = "e = (x - x.max()).exp()\n    return e / e.sum()"
-    holes = attacked(problem_of(body, POSITIVE, accepted="return x.softmax(0)")).attack.holes
-    assert any(abs(hole.case.input["x"].data).max() > 350 for hole in holes)
+    gaps = attacked(problem_of(body, POSITIVE, accepted="return x.softmax(0)")).attack.gaps
+    assert any(abs(hole.case.input["x"].data).max() > 350 for hole in gaps)
 
 
 def test_rounding_at_a_step_shows_no_hole(problem_of):

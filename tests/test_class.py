@@ -227,7 +227,7 @@ def test_a_page_can_show_the_faulty_line(first_step, tmp_path):
 
 def test_an_interrupted_run_goes_on(first_step, tmp_path, monkeypatch):
     write(tmp_path / "in", {f"{name}.py": f"{FEATURES}# {name}" for name in "abc"})
-    grades, real = [], marking.report_on
+    grades, real = [], marking.grade_or_judge_error
 
     def stopping(judge, *rest):
         grades.append(judge.seed)

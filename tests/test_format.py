@@ -57,7 +57,7 @@ def f(x, tags, mask, scale=2.0):
 
 
 @pytest.fixture
-def everything(tmp_path, judge_of):
+def full_suite(tmp_path, judge_of):
     files = {
         "problem/all/problem.toml": MANIFEST,
         "testcases/all/generate.py": GENERATOR,
@@ -72,8 +72,8 @@ def everything(tmp_path, judge_of):
     return judge
 
 
-def test_how_values_are_written(everything):
-    written = everything.pack.problem("all").cases.text()
+def test_how_values_are_written(full_suite):
+    written = full_suite.pack.problem("all").cases.text()
     assert '{"shape": [0, 2]}' in written and '"-inf"' in written and "[[0.1, 2.0]]" in written
 
 
@@ -95,9 +95,9 @@ def test_how_values_are_written(everything):
         ("~mask", "np.logical_not(mask, out=mask)", 1, "inputs-changed"),
     ],
 )
-def test_verdict(everything, old, new, passed, mistake):
+def test_verdict(full_suite, old, new, passed, mistake):
     assert old in RIGHT
-    report = everything.grade(RIGHT.replace(old, new) if old else RIGHT)
+    report = full_suite.grade(RIGHT.replace(old, new) if old else RIGHT)
     assert (report.passed, report.diagnosis and report.diagnosis.id) == (passed, mistake)
     assert report.verdict == ("AC" if passed == 2 else "WA")
 
@@ -121,8 +121,8 @@ def add_mistake(judge, name, source):
     path.write_text(f'"""A mistake."""\n{source}')
 
 
-def test_results_of_one_wrong_shape_are_told_apart_by_their_values(everything):
+def test_results_of_one_wrong_shape_are_told_apart_by_their_values(full_suite):
     flat, other = (RIGHT.replace('"same": x', f'"same": {x}.flatten()') for x in ("x", "(-x)"))
-    add_mistake(everything, "flattened", flat)
-    assert everything.grade(flat).diagnosis.id == "flattened"
-    assert everything.grade(other).diagnosis.id == "wrong-shape"
+    add_mistake(full_suite, "flattened", flat)
+    assert full_suite.grade(flat).diagnosis.id == "flattened"
+    assert full_suite.grade(other).diagnosis.id == "wrong-shape"

@@ -246,8 +246,8 @@ def exported(run, runner, tmp_path, monkeypatch, capsys):
         write(tmp_path / "submission", files)
         autograder.grade(tmp_path)
         results = (tmp_path / "results/results.json").read_text()
-        everything = results + "".join(capsys.readouterr())
-        assert SECRET not in everything and SEED not in everything
+        full_suite = results + "".join(capsys.readouterr())
+        assert SECRET not in full_suite and SEED not in full_suite
         return json.loads(results)
 
     def export(*options):

@@ -17,7 +17,7 @@ from marionette import CONTROL, ENTER, FIREFOX, firefox
 from playwright.sync_api import expect
 from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, sgns, wait_for
 
-from grader.frontends.practice.address import place_of
+from grader.frontends.practice.address import folder_id
 from grader.frontends.progress import RECORD
 from grader.pack.mistakes import wrong_solutions
 
@@ -338,7 +338,7 @@ def test_what_the_first_release_stored_opens_whole(site, context):
     stored = json.loads((ROOT / "tests/samples/practice-0.1.0.json").read_text(encoding="utf-8"))
     for name, text in stored["folder"].items():
         (site.folder / name).write_text(text, encoding="utf-8")
-    place = place_of(site.folder, ROOT)
+    place = folder_id(site.folder, ROOT)
     kept = {re.sub("^[^/]+", place, key): value for key, value in stored["browser"].items()}
     learner = Learner(context, site, "sgns-loss")
     learner.page.evaluate("(kept) => Object.assign(localStorage, kept)", kept)

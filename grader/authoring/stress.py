@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 
-from grader.grading.oracle import DRAWS
+from grader.grading.oracle import GENERATOR_FUNCTIONS
 from grader.judge import Judge
 from grader.model.errors import GraderError
 from grader.model.report import Verdict
@@ -47,7 +47,7 @@ def stress(
     for seed in count(judge.seed):
         cases = [
             case
-            for which in DRAWS
+            for which in GENERATOR_FUNCTIONS
             for case in loaded.oracle.draw(which, seed)
             if found.case is None or size(case.input) < size(found.case.input)
         ]

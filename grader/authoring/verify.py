@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.authoring import bans, lint
-from grader.authoring.attack.equivalent_variants import Variation, try_variations
+from grader.authoring.attack.equivalent_variants import VariantResult, try_variations
 from grader.authoring.attack.fairness import TOLERANCE_SHARE, allowed_share
 from grader.authoring.attack.surviving_mutants import SEEDS_ATTACKED, Attack, attack
 from grader.authoring.cases import nearly_equal, regenerate
@@ -73,7 +73,7 @@ class Proof:
     right: list[RightSolutionStats] = field(default_factory=list)
     mistakes: dict[str, MistakeStats] = field(default_factory=dict)
     attack: Attack | None = None
-    variations: list[Variation] = field(default_factory=list)
+    variations: list[VariantResult] = field(default_factory=list)
 
 
 def verify(
@@ -99,7 +99,7 @@ def verify(
             suites = _check_solutions(judge, problem, seeds, proof, progress)
             if effort and not proof.faults:
                 proof.attack = attack(suites, progress, effort)
-                proof.faults += (gap.as_fault(problem) for gap in proof.attack.holes)
+                proof.faults += (gap.as_fault(problem) for gap in proof.attack.gaps)
                 proof.variations = try_variations(suites[0].loaded, suites[0].cases)
     except PackError as fault:
         proof.faults.append(fault)
@@ -220,7 +220,7 @@ def _check_solutions(
     proof.right = list(right.values())
     suites: list[Suite] = []
     for seed in seeds:
-        suite = loaded.everything(seed)
+        suite = loaded.full_suite(seed)
         if len(suites) < SEEDS_ATTACKED:
             suites.append(suite)
         for file, stats in list(right.items()):
@@ -289,8 +289,8 @@ def _check_wrong(
         return form.error(suite.problem, "has no docstring to explain the mistake to a learner")
     if report.diagnosis is None or report.diagnosis.id != form.mistake:
         found = f"as {report.diagnosis.id}" if report.diagnosis else "as nothing"
-        if twins := Mistakes.of(suite).twins(form):
-            advice = f"It behaves like {', '.join(twins)}. Add cases that tell them apart."
+        if alike := Mistakes.of(suite).indistinguishable_from(form):
+            advice = f"It behaves like {', '.join(alike)}. Add cases that tell them apart."
         elif report.verdict is Verdict.RTE and not report.passed:
             advice = f"It passes no case. {report.message}"
         elif report.verdict is Verdict.WA and not suite.problem.compares_values:

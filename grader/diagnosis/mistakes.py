@@ -71,7 +71,7 @@ class Mistakes:
         """Run every form on every compared case, so that no grade has to wait for that."""
         self._on_every_case(self.forms, Budget(math.inf))
 
-    def twins(self, form: WrongSolution) -> list[str]:
+    def indistinguishable_from(self, form: WrongSolution) -> list[str]:
         """Return the names of the forms of other mistakes that also fit this form's results."""
         verdicts = self._on_every_case(self.forms, Budget(math.inf))
         others = (other for other in self.forms if other.mistake != form.mistake)

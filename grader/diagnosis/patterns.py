@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from grader.grading.compare import ExpectedOutput
 from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.model.report import Diagnosis
-from grader.model.values import Array, Path, part_at, plain, spell
+from grader.model.values import Array, Path, format_path, part_at, plain
 
 # A factor is believed only if it holds for this many distinct expected values. Any two numbers
 # differ by some factor, so with fewer it could be chance.
@@ -95,7 +95,7 @@ def _is_shown_wrong(one: _Observation) -> bool:
 
 
 def _subject(path: Path) -> str:
-    return f"`{spell(path)}`" if path else "The result"
+    return f"`{format_path(path)}`" if path else "The result"
 
 
 def _input_returned(seen: list[_Observation]) -> str | None:

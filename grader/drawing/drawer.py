@@ -15,7 +15,7 @@ from grader.drawing.plans import CasePlan, Slot
 from grader.drawing.strategy_search import Strategy, find_strategy, nothing_fits
 from grader.generating import Case, Inputs
 from grader.pack.arguments import Argument
-from grader.pack.sizes import Misfit, Sizes, counts, numbered, shape_of
+from grader.pack.sizes import ShapeMismatch, Sizes, counts, numbered, shape_of
 from grader.pack.types import ArrayType, DictType, ListType, OrNone, ScalarType, TupleType, Type
 
 # How an author wants a slot drawn: a list of choices, or a function of `rng` and a shape.
@@ -196,7 +196,7 @@ class Drawer:
             sizes |= {a.name: a.default for a in self._arguments if a.name in self._layer_counts}
             given = [each for each in self._arguments if not is_left_out(each)]
             inputs = {each.name: value(each.name, each.type) for each in given}
-        except Misfit:
+        except ShapeMismatch:
             return None
         if plan.shared_entries:
             slot, other = plan.shared_entries

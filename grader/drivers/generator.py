@@ -47,7 +47,7 @@ def _context(described: dict[str, Any]) -> context.DrawingContext:
         function = partial(call.run, module, problem.call.settings)
 
     def reference(inputs: dict[str, Value]) -> Any:
-        return mapped(_as_numpy, function(*tensors.rebuilt(problem.positional(inputs))))
+        return mapped(_as_numpy, function(*tensors.from_snapshot(problem.positional(inputs))))
 
     means_infinity = bool(re.search(r"\binf\b", text))
     return context.DrawingContext(described["version"], problem, rules, reference, means_infinity)

@@ -90,12 +90,13 @@ def match_state(
 def empty_as_nan() -> Iterator[None]:
     """Have `torch.empty` fill with NaN, so that uninitialised memory cannot pass for random."""
     before = torch.are_deterministic_algorithms_enabled()
+    only_warned = torch.is_deterministic_algorithms_warn_only_enabled()
     # The public switch imports torch's compiler, which is slow.
     torch._C._set_deterministic_algorithms(True, warn_only=True)
     try:
         yield
     finally:
-        torch._C._set_deterministic_algorithms(before)
+        torch._C._set_deterministic_algorithms(before, warn_only=only_warned)
 
 
 def check_random(name: str, tensor: Tensor) -> None:

@@ -15,7 +15,7 @@ _UNSAFE = re.compile(
 _FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@＝＋－＠])')
 
 
-def inert(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Return the text with a backslash escape for each character that is unsafe to display.
 
     This does not escape the markup of HTML or XML.
@@ -24,17 +24,17 @@ def inert(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    """Return the text as `inert` does, with its newlines escaped too, and spaces for its tabs."""
-    return inert(text).replace("\n", "\\n").replace("\t", " ")
+    """Escape control characters and newlines too, and put spaces in place of tabs."""
+    return escape_controls(text).replace("\n", "\\n").replace("\t", " ")
 
 
-def as_text(cell: str) -> str:
+def escape_csv_cell(cell: str) -> str:
     """Return a CSV cell on one line, with an apostrophe before any would-be formula."""
     return _FORMULA.sub("'", one_line(cell))
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Return the rows as CSV. Pass any untrusted cell through `as_text` first."""
+    """Return the rows as CSV. Pass any untrusted cell through `escape_csv_cell` first."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
-from grader.formats.escaping import inert
+from grader.formats.escaping import escape_controls
 from grader.model.report import Report
 
 P = ParamSpec("P")
@@ -15,7 +15,7 @@ T = TypeVar("T")
 NOT_SHOWN = "The verdict stands, but a fault of the grader keeps its details from being shown."
 
 
-def or_bare(
+def with_fallback(
     show: Callable[Concatenate[Sequence[Report], P], T],
 ) -> Callable[Concatenate[Sequence[Report], P], T]:
     """Decorate a function that shows reports, so that it falls back to bare ones if it raises.
@@ -36,7 +36,7 @@ def or_bare(
         try:
             return show(reports, *args, **options)
         except Exception:
-            cause = inert(traceback.format_exc())
+            cause = escape_controls(traceback.format_exc())
             logging.getLogger("grader").error("A report is shown without its details:\n%s", cause)
         return show([showable(report) for report in reports], *args, **options)
 

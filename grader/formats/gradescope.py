@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.formats import text
 from grader.formats.escaping import one_line
-from grader.formats.fallback import or_bare
+from grader.formats.fallback import with_fallback
 from grader.formats.parts import Part, bounded_json, earned, judge_errors, rounded, titled_parts
 from grader.model.report import Report, Verdict
 
@@ -25,7 +25,7 @@ _SETTINGS = {
 }
 
 
-@or_bare
+@with_fallback
 def render(reports: Sequence[Report]) -> str:
     """Return `results.json` for these reports. If any is a judge error, it has no score."""
     if fault := judge_errors(reports):
@@ -83,7 +83,7 @@ def _withheld_tests(whole: Report, seen: Report, until: str) -> list[_Test]:
     return [*visible, *(test | {"visibility": until} for test in (*later, rest))]
 
 
-@or_bare
+@with_fallback
 def _tests_of(reports: Sequence[Report]) -> list[_Test]:
     return [_test(name, part) for name, part in titled_parts(reports)]
 

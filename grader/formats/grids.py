@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from grader.formats.values import Place, before, dig, is_single, written, wrong_places
 from grader.model.report import Evidence
-from grader.model.values import described, is_literal, spell
+from grader.model.values import described, format_path, is_literal
 
 # Larger limits would show more of an output, but make it harder to take in on one screen.
 _MOST_ROWS = 8  # in one grid
@@ -93,7 +93,7 @@ def compared(evidence: Evidence) -> list[OutputComparison]:
         values = {role: value for role, value in values.items() if shape_of(value) == shape}
         # If the report left out a value, what stands in its place has the wrong dimensions.
         if shape is not None and "yours" in values and {len(p) for p in wrong} == {len(shape)}:
-            outputs.append(_comparison(spell(path), values, shape, wrong))
+            outputs.append(_comparison(format_path(path), values, shape, wrong))
     return outputs
 
 
@@ -114,7 +114,7 @@ def parts(evidence: Evidence) -> dict[str, bool]:
             for path in ((*container, step) for step in steps):
                 if path not in containers:
                     found.setdefault(path, True)
-    return {spell(path): is_right for path, is_right in found.items()}
+    return {format_path(path): is_right for path, is_right in found.items()}
 
 
 def shape_of(data: Any) -> Place | None:

@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from grader.formats import grids
-from grader.formats.escaping import inert
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls
+from grader.formats.fallback import with_fallback
 from grader.formats.values import written
 from grader.model.report import Report
 from grader.model.values import described, is_literal
@@ -28,7 +28,7 @@ def render(report: Report, *, every_case: bool = False) -> str:
     return _fragments([report], every_case)
 
 
-@or_bare
+@with_fallback
 def _fragments(reports: Sequence[Report], every_case: bool) -> str:
     return "".join(_template().render(report=report, every_case=every_case) for report in reports)
 
@@ -46,7 +46,7 @@ def new_environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: inert(value) if type(value) is str else value,
+        finalize=lambda value: escape_controls(value) if type(value) is str else value,
     )
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.formats import text
-from grader.formats.escaping import inert, one_line
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls, one_line
+from grader.formats.fallback import with_fallback
 from grader.formats.parts import NOT_GRADED, Part, parts
 from grader.model.report import Report, Verdict
 
@@ -13,7 +13,7 @@ from grader.model.report import Report, Verdict
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-@or_bare
+@with_fallback
 def render(reports: Sequence[Report]) -> str:
     root = Element("testsuites", name="tensorgrade")
     root.extend([_suite(report) for report in reports])
@@ -47,4 +47,4 @@ def _add_outcome(test: Element, part: Part, report: Report) -> None:
         message = part.verdict.words + (f". {report.diagnosis.message}" if report.diagnosis else "")
         failure = SubElement(test, "failure", type=part.verdict.value, message=one_line(message))
         mistakes = "".join(f"Mistake: {each.id}\n{each.message}\n\n" for each in report.diagnoses)
-        failure.text = inert(mistakes) + part.text
+        failure.text = escape_controls(mistakes) + part.text

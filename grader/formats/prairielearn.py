@@ -6,13 +6,13 @@ PrairieLearn escapes HTML itself, but would act on terminal codes, so those are 
 from collections.abc import Sequence
 
 from grader.formats import text
-from grader.formats.escaping import inert, one_line
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls, one_line
+from grader.formats.fallback import with_fallback
 from grader.formats.parts import NOT_GRADED, bounded_json, judge_errors, titled_parts
 from grader.model.report import Report, Verdict
 
 
-@or_bare
+@with_fallback
 def render(reports: Sequence[Report]) -> str:
     """Return `results.json` for these reports.
 
@@ -22,7 +22,7 @@ def render(reports: Sequence[Report]) -> str:
     if fault := judge_errors(reports):
         return bounded_json({"gradable": False, "format_errors": [NOT_GRADED], "message": fault})
     if all(report.verdict is Verdict.CE for report in reports):
-        causes = list(dict.fromkeys(inert(report.message) for report in reports))
+        causes = list(dict.fromkeys(escape_controls(report.message) for report in reports))
         return bounded_json({"gradable": False, "format_errors": causes})
     tests = [
         {

@@ -10,12 +10,12 @@ from itertools import islice
 from rich.text import Text
 
 from grader.formats import faulty_line
-from grader.formats.escaping import inert, one_line
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls, one_line
+from grader.formats.fallback import with_fallback
 from grader.formats.values import MISSING, WrongCell, written, wrong_cells
 from grader.grading.compare import tell_apart
 from grader.model.report import CaseResult, Evidence, Location, Report, Skipped, Verdict
-from grader.model.values import spell
+from grader.model.values import format_path
 
 WIDTH = 100  # in columns. Text is wrapped to this even on a wider terminal.
 _LEAST_WIDTH = 40  # in columns. With fewer, indented text would have hardly any space.
@@ -86,7 +86,7 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     return Text("\n").join(page.lines)
 
 
-@or_bare
+@with_fallback
 def render_all(reports: Sequence[Report], width: int = WIDTH, *, every_case: bool = False) -> Text:
     """Return the reports of a track: each one that is not accepted, then every verdict and a total.
 
@@ -139,7 +139,7 @@ class _Page:
 
         hang: how much further to indent the continuation of a wrapped line.
         """
-        for line in inert(text).split("\n"):
+        for line in escape_controls(text).split("\n"):
             lead = " " * min(indent + hang + len(line) - len(line.lstrip(" ")), self._width // 2)
             wrapped = textwrap.wrap(
                 line,
@@ -234,14 +234,14 @@ class _Page:
             self.block(f"{label}:", "dim", indent)
             longest = self._width - _PRINTED_MARGIN
             shown = lines if most is None else [line[:longest] for line in lines[:most]]
-            self.lines += [Text(f"{' ' * indent}| {inert(line)}") for line in shown]
+            self.lines += [Text(f"{' ' * indent}| {escape_controls(line)}") for line in shown]
             if len(shown) < len(lines):
                 self.add(f"and {len(lines) - len(shown)} more lines", "dim", indent)
 
 
 def _columns(cell: WrongCell) -> tuple[str, str, str, str]:
     """Return a row of the table of wrong values: the place, before, expected and yours."""
-    place = spell(cell.path) + (f"[{', '.join(map(str, cell.place))}]" if cell.place else "")
+    place = format_path(cell.path) + (f"[{', '.join(map(str, cell.place))}]" if cell.place else "")
     if isinstance(cell.expected, float) and isinstance(cell.actual, float):
         expected, actual = tell_apart(cell.expected, cell.actual)
     else:

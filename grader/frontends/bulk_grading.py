@@ -56,7 +56,7 @@ def grade_on_threads(
             raise
 
 
-def report_on(
+def grade_or_judge_error(
     judge: Judge, submission: Submission, slug: str | None, *, with_values: bool = True
 ) -> Report:
     """Grade a submission as `Judge.grade` does, but turn an unexpected exception into a JE report.

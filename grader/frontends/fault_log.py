@@ -5,7 +5,7 @@ The learner's view of a report leaves out their details, so the operator must fi
 
 import logging
 
-from grader.formats.escaping import inert
+from grader.formats.escaping import escape_controls
 from grader.model.errors import GraderError
 from grader.model.report import Report, Verdict
 
@@ -27,4 +27,4 @@ def log_error(consequence: str, error: GraderError) -> None:
 
 def _write(text: str) -> None:
     """Log the text with its control characters escaped, since it may quote a submission."""
-    _log.error("%s", inert(text.rstrip()))
+    _log.error("%s", escape_controls(text.rstrip()))

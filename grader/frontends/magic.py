@@ -18,7 +18,7 @@ from typing import Any
 import click
 
 from grader.formats import html, text
-from grader.formats.escaping import inert, one_line
+from grader.formats.escaping import escape_controls, one_line
 from grader.frontends.cli import common
 from grader.grading import name_matching
 from grader.judge import Judge
@@ -96,9 +96,9 @@ class GradeMagic:
             options = _options.make_context("%%grade", [word.strip('"') for word in words]).params
             self._grade(cell, result.info.store_history, **options)
         except click.ClickException as error:
-            self._shell.show_usage_error(inert(error.format_message()))
+            self._shell.show_usage_error(escape_controls(error.format_message()))
         except (GraderError, ValueError) as error:
-            self._shell.show_usage_error(inert(str(error)))
+            self._shell.show_usage_error(escape_controls(str(error)))
 
     def _grade(
         self,

@@ -23,7 +23,7 @@ class Progress:
         self._unrecorded: set[str] = set()  # solved, but not yet written to the record
         self._writing = threading.Lock()
 
-    def is_begun(self) -> bool:
+    def has_record(self) -> bool:
         """Say whether the folder has a record."""
         return self._path.exists()
 

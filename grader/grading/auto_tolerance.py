@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.grading.compare import Expectation, Mismatch
-from grader.model.values import Array, Path, Value, mapped, size, spell
+from grader.model.values import Array, Path, Value, format_path, mapped, size
 from grader.model.variations import rescaled
 
 # The tolerance is at least each of these three. Smaller values would fail right answers that round
@@ -91,7 +91,7 @@ def tolerances(
             ceiling = max(_MOST_EPSILONS * unit, _MOST_TIMES_THE_REFERENCE * reference_error)
             for_others = min(_MARGIN * of_others[index, path], ceiling)
             allowed = max(_FLOOR * unit, _MARGIN * reference_error, for_others, _LEAST_TOLERANCE)
-            found[index][spell(path)] = float(f"{allowed:.2g}")
+            found[index][format_path(path)] = float(f"{allowed:.2g}")
     return found
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.model.values import Array, Opaque, Path, Value, spell
+from grader.model.values import Array, Opaque, Path, Value, format_path
 from grader.pack.types import (
     ArrayType,
     DictType,
@@ -86,7 +86,7 @@ class ExpectedOutput:
         """Return a sentence that says which value is most wrong, and what it should be."""
         errors = self.errors(actual)
         index = np.unravel_index(errors.argmax(), errors.shape)
-        place = spell(self.path) + (f"[{', '.join(map(str, index))}]" if index else "")
+        place = format_path(self.path) + (f"[{', '.join(map(str, index))}]" if index else "")
         yours, expected = tell_apart(actual.item(index), self.expected.item(index))
         notes = []
         if index:  # A scalar's index is empty.
@@ -195,8 +195,8 @@ def _expected_output(
         return ExpectedOutput(path, expected, None, None)
     expected = expected.astype(np.float64, copy=False)
     tolerance = declared.tolerance
-    if tolerance.is_auto and spell(path) in auto:
-        tolerance = Tolerance(auto[spell(path)], 0, is_auto=True)
+    if tolerance.is_auto and format_path(path) in auto:
+        tolerance = Tolerance(auto[format_path(path)], 0, is_auto=True)
     return ExpectedOutput(path, expected, tolerance, allowed_error(expected, tolerance))
 
 
@@ -242,7 +242,7 @@ def _wrong_type(path: Path, found: Value, wanted: str) -> Mismatch:
 
 
 def _subject(path: Path) -> str:
-    return spell(path) if path else "The result"
+    return format_path(path) if path else "The result"
 
 
 def _listed_keys(mapping: dict[str, Any]) -> str:

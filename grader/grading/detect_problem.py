@@ -60,7 +60,7 @@ class ProblemDetector:
         problem = self._pack.problem(self._listings[0].slug)
         choice = survey.choose(problem)
         others = [each for each in self._pack.assignment(problem) if each.place != problem.place]
-        return replace(choice, stand_ins=survey.stand_ins(others, choice.paths[0]))
+        return replace(choice, renamed_modules=survey.renamed_modules(others, choice.paths[0]))
 
     def read(self, session: Session, submission: Submission, limits: Limits) -> Outline:
         """Have the child parse the chosen file, and return what it defines."""

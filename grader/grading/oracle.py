@@ -32,7 +32,7 @@ from grader.runner.interface import Runner
 from grader.runner.wire import UNBOUNDED
 
 Draw = Literal["stored", "fresh"]  # the name of a function in a problem's generator
-DRAWS: tuple[Draw, ...] = ("stored", "fresh")
+GENERATOR_FUNCTIONS: tuple[Draw, ...] = ("stored", "fresh")
 
 # These stop a generator that never ends. Lower ones would refuse generators that are merely slow or
 # large, and higher ones would keep the author waiting longer for the error.
@@ -121,7 +121,7 @@ class Oracle:
         yielded = program.next_returned(outcomes, f"{which}() failed", when).value
         if isinstance(yielded, list) and len(yielded) > _MOST_CASES:
             raise file.error(f"{which}() yields more than {_MOST_CASES:,} cases")
-        items = yielded if isinstance(yielded, list) else [yielded]
+        items: list[Value] = yielded if isinstance(yielded, list) else [yielded]
         return list(self._checked_cases(items, which, seed))
 
     def answer(self, cases: Sequence[Case]) -> list[Case]:

@@ -17,7 +17,7 @@ from grader.model.report import (
     Report,
     Skipped,
     Verdict,
-    later_trouble,
+    later_failure,
 )
 from grader.runner.errors import Stopped
 from grader.runner.session import Session
@@ -98,7 +98,7 @@ def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report
     else:
         first = next(case for case in cases if case.failed)
         verdict, message = Verdict(first.verdict or "JE"), f"On {first.name}: {first.message}"
-    later = later_trouble(cases)
+    later = later_failure(cases)
     addition = f"Later, on {later.name}: {later.message}" if later else ""
     earned = sum(group.weight for group in groups if group.verdict is Verdict.AC)
     report = replace(
@@ -141,7 +141,7 @@ def _case_results(run: GradingRun, with_values: bool) -> list[CaseResult]:
     for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
         case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
         # Where only a few cases were asked for, the learner is shown the passing ones too.
-        if with_values and (marked.failed or not suite.is_all):
+        if with_values and (marked.failed or not suite.has_all_cases):
             case.evidence = suite.cases[index].evidence(marked, run.printed(index))
     return cases
 

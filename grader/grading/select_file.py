@@ -40,7 +40,7 @@ class FileSelection:
 
     paths: Sequence[str]  # equally likely answers
     is_untouched: bool = False  # They hold only the stub that was handed out.
-    stand_ins: Mapping[str, str] = field(default_factory=dict)  # as in `Submission`
+    renamed_modules: Mapping[str, str] = field(default_factory=dict)  # as in `Submission`
 
 
 class FileSurvey:
@@ -123,7 +123,7 @@ class FileSurvey:
         names = " and ".join(problem.functions)
         raise Stopped(Verdict.CE, f"No file defines {names}. The problem wants that{where}.")
 
-    def stand_ins(self, others: Sequence[Problem], answer: str) -> dict[str, str]:
+    def renamed_modules(self, others: Sequence[Problem], answer: str) -> dict[str, str]:
         """Find the skeleton's other modules that the student has renamed.
 
         Return each one's path in the submission, by its place in the skeleton. A file counts if it

@@ -25,12 +25,12 @@ from grader.runner.interface import Runner
 class Suite:
     """The cases for one grade, with the shown ones first, packed into batches for a child.
 
-    is_all: whether these are all the cases that the pack has, and not just a few that were asked
+    has_all_cases: whether these are all the pack's cases, and not just a few that were asked
         for, such as the examples.
     """
 
     def __init__(
-        self, loaded: "LoadedProblem", cases: Iterable[PreparedCase], *, is_all: bool
+        self, loaded: "LoadedProblem", cases: Iterable[PreparedCase], *, has_all_cases: bool
     ) -> None:
         problem = self.problem = loaded.problem
         self.loaded = loaded
@@ -43,12 +43,12 @@ class Suite:
             for hidden in (False, True)
         ]
         groups = {prepared.case.group for prepared in self.cases}
-        self.is_all = is_all
-        self.partial = not is_all or groups != problem.groups.keys()
+        self.has_all_cases = has_all_cases
+        self.partial = not has_all_cases or groups != problem.groups.keys()
         # The score is out of this weight. A few cases that were asked for earn only their share of
         # the whole problem. But a group for which the pack has no cases does not count against it.
         self.weight = sum(
-            g.weight for g in problem.groups.values() if g.name in groups or not is_all
+            g.weight for g in problem.groups.values() if g.name in groups or not has_all_cases
         )
         # Higher layers cache here what they work out from this suite, each under its own class.
         # Those objects refer to the suite, so a weak dictionary elsewhere would never free them.
@@ -76,15 +76,17 @@ class LoadedProblem:
         """Return `everything(seed)`, or `examples()` if the seed is None. Each is made once."""
         with self._preparing:
             if seed not in self._suites:
-                self._suites[seed] = self.examples() if seed is None else self.everything(seed)
+                self._suites[seed] = self.examples() if seed is None else self.full_suite(seed)
             return self._suites[seed]
 
     def examples(self) -> Suite:
         """Return a suite of the examples alone."""
         self._answer_with_stored([])  # This checks that the stored answers are up to date.
-        return Suite(self, (p for p in self.stored if p.case.group == EXAMPLES), is_all=False)
+        return Suite(
+            self, (p for p in self.stored if p.case.group == EXAMPLES), has_all_cases=False
+        )
 
-    def everything(self, seed: int) -> Suite:
+    def full_suite(self, seed: int) -> Suite:
         """Return a suite of the stored cases and, if the problem has a generator, fresh ones."""
         problem, cases = self.problem, list(self.stored)
         drawn = self.oracle.draw("fresh", seed) if problem.generator.exists() else []
@@ -93,11 +95,11 @@ class LoadedProblem:
                 about = f"The case is {with_nan.name}, with the seed {seed}."
                 raise problem.reference.error("returns NaN, which no stored case expects", about)
             cases += fresh
-        return Suite(self, (prepared.seeded(seed) for prepared in cases), is_all=True)
+        return Suite(self, (prepared.seeded(seed) for prepared in cases), has_all_cases=True)
 
     def custom(self, cases: Sequence[Case]) -> Suite:
         """Return a suite of just these inputs, with the reference's answers."""
-        return Suite(self, self._prepared(self.oracle.answer(cases)), is_all=False)
+        return Suite(self, self._prepared(self.oracle.answer(cases)), has_all_cases=False)
 
     def distance(self, case: Case, other: Value) -> float:
         """Return how far another result is from a case's expected one, in tolerances.

@@ -132,7 +132,7 @@ def _misplaced_files(
         places[plain_name(path)].append(path)
     settled = {file for path, file in placed.items() if path in given}
     nearest_last = sorted(submission.files, key=lambda p: len(posixpath.commonprefix([p, answer])))
-    claims = [(place, path) for place, path in submission.stand_ins.items() if place in given]
+    claims = [(place, path) for place, path in submission.renamed_modules.items() if place in given]
     for path in nearest_last:
         match places.get(plain_name(path)):
             case [place] if not path.endswith("__init__.py"):
@@ -166,9 +166,11 @@ def _neighbours_of(
 
 
 def _is_copy(file: File, original: File) -> bool:
-    """Say whether two files are the same but for white space, in their first `NOTEBOOK_BYTES`."""
+    """Say whether two files are the same, but for white space in any that is not very large."""
     with suppress(OSError):
-        return file.read(NOTEBOOK_BYTES).split() == original.read(NOTEBOOK_BYTES).split()
+        one, other = file.read(DATA_BYTES), original.read(DATA_BYTES)
+        is_small = max(len(one), len(other)) <= NOTEBOOK_BYTES
+        return one == other or (is_small and one.split() == other.split())
     return False
 
 

@@ -30,7 +30,7 @@ MOST_SECONDS = 4.5
 # How many patches may be tried on all the shown cases. Each try takes new child processes.
 _MOST_CONFIRMATIONS = 6
 _MOST_OTHER_LINES = 12  # that are shown besides the first
-_MOST_NUDGES = 2  # "Think about ..." sentences for one line
+_MOST_HINTS = 2  # "Think about ..." sentences for one line
 # How many of a patch's hunks are tested for being needed. Every pair of them is tested too.
 _MOST_HUNKS_TESTED = 12
 
@@ -124,12 +124,12 @@ def _location(description: dict[str, Any]) -> Location:
         lines: dict[object, Location] = {}
         for file, line, code, columns, family in description["marks"][:_MOST_MARKS]:
             place = place_in(file, line)
-            nudge = f"Think about {FAMILIES[family].nudge}."
+            hint = f"Think about {FAMILIES[family].hint}."
             code = _safe_text(code, _LONGEST_LINE)
-            span = columns and (max(int(columns[0]), 0), min(int(columns[1]), len(code)))
-            location = lines.setdefault(place, Location(*place, nudge, code, span))
-            if nudge not in location.message and location.message.count("Think") < _MOST_NUDGES:
-                lines[place] = replace(location, message=f"{location.message} {nudge}")
+            span = (max(int(columns[0]), 0), min(int(columns[1]), len(code))) if columns else None
+            location = lines.setdefault(place, Location(*place, hint, code, span))
+            if hint not in location.message and location.message.count("Think") < _MOST_HINTS:
+                lines[place] = replace(location, message=f"{location.message} {hint}")
         first, *others = sorted(lines.values(), key=lambda at: (at.file, at.cell or 0, at.line))
     if others:
         lead = f"Small changes on these {len(lines)} lines pass every shown case."

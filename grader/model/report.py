@@ -287,7 +287,7 @@ class Report:
         message, later = self.message.removesuffix(f"\n{self.later}"), self.later
         if first and first.group not in shown:
             message = f"Your code {_on_a_hidden_case(first)}."
-        if (trouble := later_trouble(self.cases)) and trouble.group not in shown:
+        if (trouble := later_failure(self.cases)) and trouble.group not in shown:
             later = f"Later, your code {_on_a_hidden_case(trouble)}."
         location = self.location
         if location and not with_edit:
@@ -333,7 +333,7 @@ class Report:
         return min(alike, key=lambda case: case.evidence.size if case.evidence else 0, default=None)
 
 
-def later_trouble(cases: Sequence[CaseResult]) -> CaseResult | None:
+def later_failure(cases: Sequence[CaseResult]) -> CaseResult | None:
     """Return a case after the first failure that went worse than a wrong answer, if there is one.
 
     This is the case that stopped the run or, if none did, the first that raised an exception.

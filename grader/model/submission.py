@@ -55,7 +55,7 @@ class Submission:
     is_lone: bool = False  # It was given as a single file, and not as a folder or a zip.
     answer: str | None = None  # the file to grade, if the caller has chosen
     # Modules that the student renamed: each one's path in the skeleton, and its path in `files`.
-    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    renamed_modules: Mapping[str, str] = field(default_factory=dict)
     refusal: str = ""  # why it cannot be graded at all, if that is so
 
     @classmethod

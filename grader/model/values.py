@@ -202,7 +202,7 @@ def _array_to_json(array: Array, most: float) -> Any:
     return np.where(finite, data.astype(object), data.astype(str)).tolist()
 
 
-def spell(path: Path, root: str = "result") -> str:
+def format_path(path: Path, root: str = "result") -> str:
     """Return a path as code, for a message: `W_out`, `result[0]` or `grads['w']`.
 
     root: the name to start with, unless the path itself starts with a name.

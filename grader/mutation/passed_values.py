@@ -9,7 +9,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grader.mutation.scope import NUMBERS, Held, Scope
+from grader.mutation.scope import NUMBERS, Scope, ValueSummary
 from grader.mutation.source import Change
 
 
@@ -22,7 +22,7 @@ class PassedValue(NamedTuple):
     """
 
     term: str
-    held: Held | None
+    held: ValueSummary | None
     changes: tuple[Change, ...]
 
 
@@ -40,7 +40,7 @@ def passable_values(receiver: Scope, scopes: Sequence[Scope]) -> Iterator[Passed
         for container in sorted(containers, key=lambda each: _shared_names(each, receiver)):
             if not isinstance(sender.parent[container], ast.Assign | ast.Return | ast.Tuple):
                 continue
-            for name, held in sender.in_reach(container, *NUMBERS):
+            for name, held in sender.available_terms(container, *NUMBERS):
                 is_float = held is not None and held.kind == "float"
                 if is_float and name.isidentifier() and not _already_has(receiver, name):
                     yield from _passed_in(sender, container, receiver, name, held)
@@ -65,7 +65,7 @@ def _passed_in(
     container: ast.Tuple | ast.List | ast.Dict,
     receiver: Scope,
     name: str,
-    held: Held | None,
+    held: ValueSummary | None,
 ) -> Iterator[PassedValue]:
     """Yield the way to pass a variable in this container, if the receiver seems to read it."""
     new_name = name if name not in receiver.bound_at else f"given_{name}"

@@ -29,7 +29,7 @@ _SKIPPED_FIELDS = {"annotation", "returns", "decorator_list", "ctx", "op", "ops"
 
 
 @dataclass(frozen=True, slots=True)
-class Held:
+class ValueSummary:
     """A summary of the value that an expression held when the function ran.
 
     kind: array (NumPy's), tensor, int, float, bool, none, dict, sequence, iterator or other. For a
@@ -42,12 +42,12 @@ class Held:
     dtype: str = field(default="", compare=False)
 
 
-class Facts(NamedTuple):
+class Observations(NamedTuple):
     """What was observed while one function ran on a few cases."""
 
-    values: Mapping[Span, Held]  # what each expression held, if it was evaluated
+    values: Mapping[Span, ValueSummary]  # what each expression held, if it was evaluated
     reached: frozenset[int]  # the start offset of each statement that a failing case reached
-    terms: Mapping[str, Held]  # what each term held
+    terms: Mapping[str, ValueSummary]  # what each term held
     nones: frozenset[Span]  # the expressions that were None at some time
 
 
@@ -58,7 +58,9 @@ class Scope:
         expression but a literal may be of any kind.
     """
 
-    def __init__(self, source: Source, function: Function, facts: Facts | None = None) -> None:
+    def __init__(
+        self, source: Source, function: Function, facts: Observations | None = None
+    ) -> None:
         self.source = source
         self.function = function
         self.facts = facts
@@ -94,7 +96,7 @@ class Scope:
         return [node for node, held in self._live if held is None or held.kind in kinds]
 
     @cached_property
-    def _live(self) -> list[tuple[ast.expr, Held | None]]:
+    def _live(self) -> list[tuple[ast.expr, ValueSummary | None]]:
         """Return each expression in `read` that was reached or evaluated, with what it held."""
         seen = self.facts.values if self.facts else {}
         return [
@@ -120,10 +122,10 @@ class Scope:
             and getattr(node, "id", None) != "self"
         ]
 
-    def held(self, node: ast.AST) -> Held | None:
+    def held(self, node: ast.AST) -> ValueSummary | None:
         """Return what an expression held, or None if that is not known."""
         if isinstance(node, ast.Constant):
-            return Held(type(node.value).__name__)
+            return ValueSummary(type(node.value).__name__)
         if self.facts is None:
             return None
         return self.facts.values.get(self.source.span(node)) or self.terms.get(self.text(node))
@@ -177,7 +179,7 @@ class Scope:
         return first
 
     @cached_property
-    def terms(self) -> dict[str, Held | None]:
+    def terms(self) -> dict[str, ValueSummary | None]:
         """Map each term to what it held. Without facts, map each variable to None."""
         return dict(self.facts.terms) if self.facts else dict.fromkeys(self.bound_at)
 
@@ -234,7 +236,9 @@ class Scope:
         read = {name.id for name in self.each(ast.Name) if isinstance(name.ctx, ast.Load)}
         return set(self.bound_at) - read
 
-    def in_reach(self, node: ast.AST, *kinds: str) -> Iterator[tuple[str, Held | None]]:
+    def available_terms(
+        self, node: ast.AST, *kinds: str
+    ) -> Iterator[tuple[str, ValueSummary | None]]:
         """Yield each term that could be written at this node, with what it held.
 
         kinds: if any are given, yield only terms that may be of one of them.

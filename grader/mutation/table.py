@@ -34,19 +34,19 @@ class Family(NamedTuple):
     edits: the generator. Its name, with hyphens for underscores, is the family's name.
     cost: added to the cost of each of its edits, from 0 for a well-known slip to 6. A cheaper edit
         is tried sooner, and so is likelier to be the one that is shown.
-    nudge: a hint for the learner, which completes "Think about ...". It must not give the edit
+    hint: a hint for the learner, which completes "Think about ...". It must not give the edit
         away.
-    is_slip: whether its edits also turn right code into mistakes that a person might make. Only
+    makes_mutants: whether its edits also turn right code into a person's likely mistakes. Only
         such families make mutants.
     """
 
     edits: Callable[[Scope], Iterable[Edit]]
     cost: int
-    nudge: str
-    is_slip: bool = False
+    hint: str
+    makes_mutants: bool = False
 
 
-# The columns are edits, cost, nudge and is_slip. Among a function's edits of equal cost, those of
+# The columns are edits, cost, hint and is_slip. Among a function's edits of equal cost, those of
 # an earlier row come first.
 _ROWS = [
     Family(names.outdated, 0, "whether this name still exists in today's Python and NumPy"),
@@ -165,7 +165,7 @@ def _mentions(text: str, term: str) -> bool:
 
 
 def mutants(text: str) -> Iterator[Mutant]:
-    """Yield each version of the text that one edit by an `is_slip` family makes, likeliest first.
+    """Yield the text after each single edit of a family that makes mutants, likeliest first.
 
     Each compiles, and has a syntax tree of its own, but may still behave like the original. Raises
     `SyntaxError` if the text does not parse.
@@ -173,7 +173,7 @@ def mutants(text: str) -> Iterator[Mutant]:
     source = Source(text)
     scopes = [Scope(source, function) for function in source.functions()]
     seen = {ast.dump(source.tree)}
-    for edit in propose(scopes, [name for name, row in FAMILIES.items() if row.is_slip]):
+    for edit in propose(scopes, [name for name, row in FAMILIES.items() if row.makes_mutants]):
         try:
             mutated = Source(applied(source, edit.changes))
             with warnings.catch_warnings(action="ignore"):

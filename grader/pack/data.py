@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.model.values import DTYPES, Array, Path, Value, plain, spell
-from grader.pack.sizes import Misfit, Sizes, bind
+from grader.model.values import DTYPES, Array, Path, Value, format_path, plain
+from grader.pack.sizes import ShapeMismatch, Sizes, bind
 from grader.pack.types import ArrayType, DictType, ListType, OrNone, ScalarType, TupleType, Type
 
 NONE = "None"  # TOML has no null, so this string stands for it.
@@ -22,7 +22,7 @@ class DataError(ValueError):
     """
 
     def __init__(self, path: Path, cause: str, sizes: str = "") -> None:
-        super().__init__(f"{spell(path)} {cause}")
+        super().__init__(f"{format_path(path)} {cause}")
         self.sizes = sizes  # a sentence with the actual shape, for whoever wrote the data
 
 
@@ -109,6 +109,6 @@ def _check_shape(declared: ArrayType, shape: tuple[int, ...], path: Path, sizes:
     """Raise DataError unless the shape fits the declared one. New names are added to `sizes`."""
     try:
         bind(declared.dims, shape, sizes)
-    except Misfit as misfit:
+    except ShapeMismatch as misfit:
         found = f"Its shape is {shape}{misfit.known}."
         raise DataError(path, f"must be {declared}, but {misfit}", found) from None

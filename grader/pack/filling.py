@@ -13,7 +13,7 @@ import numpy as np
 
 from grader.model.values import Array, Path, Value
 from grader.pack.data import DataError
-from grader.pack.sizes import Misfit, Sizes, shape_of
+from grader.pack.sizes import ShapeMismatch, Sizes, shape_of
 from grader.pack.types import ArrayType, DictType, OrNone, TupleType, Type, is_float_tensor, leaves
 
 # The most numbers to draw for one input: 128 MiB in float64. The sizes may come from a learner's
@@ -68,7 +68,7 @@ class _Filler:
     def _tensor(self, declared: ArrayType, path: Path) -> Any:
         try:
             shape = shape_of(declared.dims, self.sizes)
-        except Misfit as misfit:
+        except ShapeMismatch as misfit:
             raise DataError(path, f"is missing, and cannot be drawn, as {misfit}") from None
         self.numbers_left -= math.prod(length or 1 for length in shape)
         if self.numbers_left < 0:

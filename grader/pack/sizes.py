@@ -24,7 +24,7 @@ _COUNT = re.compile(rf"\{{({_NAME})\}}")
 _MOST_NUMBERED = 1000
 
 
-class Misfit(ValueError):
+class ShapeMismatch(ValueError):
     """A shape does not fit the declared one, or a size cannot be worked out."""
 
     def __init__(self, cause: str, known: str = "") -> None:
@@ -45,7 +45,7 @@ def check(dims: tuple[str, ...]) -> None:
 def bind(dims: tuple[str, ...], shape: tuple[int, ...], known: Sizes) -> None:
     """Match a shape with the declared one, and add what each new name stands for to `known`.
 
-    Raises `Misfit` if the shape does not fit.
+    Raises `ShapeMismatch` if the shape does not fit.
     """
     lengths: list[Any] = list(shape)
     # Gather the lengths that a `...` covers into one tuple, so that `lengths` lines up with `dims`.
@@ -54,23 +54,23 @@ def bind(dims: tuple[str, ...], shape: tuple[int, ...], known: Sizes) -> None:
         if dim.startswith("...") and covered >= 0:
             lengths[at : at + covered] = [shape[at : at + covered]]
     if len(lengths) != len(dims):
-        raise Misfit(f"has {len(shape)} dimensions")
+        raise ShapeMismatch(f"has {len(shape)} dimensions")
     for dim, length in zip(dims, lengths, strict=True):
         if re.fullmatch(rf"(\.\.\.)?{_NAME}", dim):
             known.setdefault(dim, length)
     for dim, length in zip(dims, lengths, strict=True):
         if dim not in ("*", "...") and length != (wanted := _evaluate(dim, known)):
             clause = "" if dim.isdigit() else f", while {dim} is already {wanted}"
-            raise Misfit(f"does not fit the size {dim}", clause)
+            raise ShapeMismatch(f"does not fit the size {dim}", clause)
 
 
 def shape_of(dims: tuple[str, ...], known: Sizes) -> tuple[int, ...]:
-    """Return the actual shape for a declared one. Raises `Misfit` unless `known` settles it."""
+    """Return a declared shape's lengths. Raises `ShapeMismatch` unless `known` settles them."""
     shape: list[int] = []
     for dim in dims:
         value = _evaluate(dim, known)
         if not isinstance(value, tuple) and (value < 0 or value % 1):
-            raise Misfit(f"{dim} is not a whole number")
+            raise ShapeMismatch(f"{dim} is not a whole number")
         shape += value if isinstance(value, tuple) else [int(value)]
     return tuple(shape)
 
@@ -80,16 +80,16 @@ def _evaluate(dim: str, known: Sizes) -> Any:
     if dim in known:
         return known[dim]
     if dim == "*" or dim.startswith("..."):
-        raise Misfit(f"nothing before it gives the size {dim}")
+        raise ShapeMismatch(f"nothing before it gives the size {dim}")
     total = Fraction()
     for sign, term in re.findall(r"([-+]?)([^-+]+)", dim):
         part = Fraction(-1 if sign == "-" else 1)
         for operator, atom in re.findall(r"([*/]?)\s*(\w+)", term):
             if not atom.isdigit() and atom not in known:
-                raise Misfit(f"nothing before it gives the size {atom}")
+                raise ShapeMismatch(f"nothing before it gives the size {atom}")
             factor = int(atom) if atom.isdigit() else known[atom]
             if operator == "/" and not factor:
-                raise Misfit(f"{dim} divides by zero")
+                raise ShapeMismatch(f"{dim} divides by zero")
             part = part / factor if operator == "/" else part * factor
         total += part
     return total

@@ -49,7 +49,7 @@ _NEAR_THE_MEMORY_LIMIT = 0.85
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-def longest_grade(cpu_seconds: float) -> float:
+def max_grade_seconds(cpu_seconds: float) -> float:
     """Return the most seconds that loading a file and running its cases take on an idle host."""
     return LOADING_SECONDS + 2 * WALL_PER_CPU * cpu_seconds
 
@@ -149,7 +149,7 @@ class ChildConnection:
             import resource
 
             with suppress(OSError, OverflowError):
-                most = math.ceil(longest_grade(cpu_seconds))
+                most = math.ceil(max_grade_seconds(cpu_seconds))
                 resource.prlimit(self.pid, resource.RLIMIT_CPU, (most, most))
 
     def exchange(self, request: bytes, reply_limits: Sequence[int]) -> Iterator[Frame]:

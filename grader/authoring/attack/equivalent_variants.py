@@ -20,7 +20,7 @@ _LIBRARIES = ("torch", "np", "numpy", "torch.linalg", "np.linalg")
 
 
 @dataclass(frozen=True)
-class Variation:
+class VariantResult:
     """How one equivalent variant of the reference did on the cases."""
 
     name: str
@@ -32,11 +32,11 @@ class Variation:
         return self.tolerance_used > 1
 
 
-def try_variations(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[Variation]:
+def try_variations(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[VariantResult]:
     """Run each variant that applies to this reference, and return how each did."""
     texts = {name: text for name, text in _variant_texts(loaded, cases) if text}
     found = Trials(loaded, cases).run(list(texts.values()), _worst_error)
-    return [Variation(name, *worst) for name, worst in zip(texts, found, strict=True) if worst]
+    return [VariantResult(name, *worst) for name, worst in zip(texts, found, strict=True) if worst]
 
 
 def _worst_error(verdicts: Verdicts) -> tuple[float, str] | None:

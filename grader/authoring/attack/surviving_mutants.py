@@ -55,14 +55,14 @@ class Attack:
 
     mutants, killed, probes: how many mutants were made, how many the cases killed, and how many
         probes were tried.
-    holes: the coverage gaps.
+    gaps: the coverage gaps.
     alike: descriptions of the survivors that no fair probe tells apart from the reference.
     """
 
     mutants: int = 0
     killed: int = 0
     probes: int = 0
-    holes: list[CoverageGap] = field(default_factory=list)
+    gaps: list[CoverageGap] = field(default_factory=list)
     alike: list[str] = field(default_factory=list)
 
 

@@ -57,7 +57,7 @@ groups = [{{ name = "examples" }}]
 
 
 @dataclass(frozen=True)
-class Made:
+class CreatedProblem:
     """A problem that `make` has written, and the result of verifying it."""
 
     files: list[Path]
@@ -70,7 +70,7 @@ class _Precision(NamedTuple):
     tolerance: float
 
 
-def make(root: Path, slug: str, text: str, runner: Runner, progress: Progress) -> Made:
+def make(root: Path, slug: str, text: str, runner: Runner, progress: Progress) -> CreatedProblem:
     """Make a problem from the source `text`, and write it into the pack at `root`.
 
     If this raises `FileExistsError`, `Unreadable` or `PackError`, nothing is written. A problem
@@ -86,7 +86,7 @@ def make(root: Path, slug: str, text: str, runner: Runner, progress: Progress) -
         for path, target in zip(files, written, strict=True):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
-    return Made(written, draft.constraints_in_words, proof)
+    return CreatedProblem(written, draft.constraints_in_words, proof)
 
 
 def settled(folder: Path, slug: str, text: str, runner: Runner) -> "ProblemDraft":
@@ -234,9 +234,9 @@ class ProblemDraft:
         for rounds_left in reversed(range(_VERIFY_ROUNDS)):
             judge = self._new_judge()
             proof = verify(judge, self._slug, range(1, SEEDS + 1), progress)
-            if not (rounds_left and proof.attack and proof.attack.holes):
+            if not (rounds_left and proof.attack and proof.attack.gaps):
                 break
-            store_killing_cases(judge.pack.problem(self._slug), proof.attack.holes)
+            store_killing_cases(judge.pack.problem(self._slug), proof.attack.gaps)
         return proof
 
     def _first_draw(self) -> list[Case]:

@@ -17,7 +17,7 @@ from grader.authoring.from_file.annotations import Unreadable
 from grader.authoring.from_file.signature import DeclaredArgument, Signature
 from grader.model.values import Array
 from grader.pack.cases import Case
-from grader.pack.sizes import Misfit, numbered, shape_of
+from grader.pack.sizes import ShapeMismatch, numbered, shape_of
 
 State = dict[str, Any]  # one built module's arguments, parameters and buffers, from `peek.run`
 Peek = Callable[[str], str]  # sends a request to `peek.run` in a child, and returns the reply
@@ -182,7 +182,7 @@ def _fit_size(key: str, lengths: list[tuple[dict[str, Any], int]], ints: list[st
     """
     _, first_length = lengths[0]
     for dim in _formulas(ints, first_length):
-        with suppress(Misfit):
+        with suppress(ShapeMismatch):
             if all(shape_of((dim,), sizes) == (length,) for sizes, length in lengths):
                 return dim
     raise Unreadable(f"cannot tell how the shape of {key} follows from the sizes. {_BY_HAND}")

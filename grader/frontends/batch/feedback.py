@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.formats import text
-from grader.formats.escaping import inert
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls
+from grader.formats.fallback import with_fallback
 from grader.formats.parts import NOT_GRADED
 from grader.frontends.batch.run import BatchResult
 from grader.model.files import LONGEST_STEM, safe_stem, write_new
@@ -49,7 +49,11 @@ class Feedback:
 
         # The number keeps names distinct if two ids are equal, or differ only in case.
         path = self._folder / f"{safe_stem(name)}.{result.number}.txt"
-        page = _page(result.reports) if result.reports else f"{_NO_VERDICT} {inert(result.reason)}"
+        page = (
+            _page(result.reports)
+            if result.reports
+            else f"{_NO_VERDICT} {escape_controls(result.reason)}"
+        )
         path.unlink(missing_ok=True)  # It may be a link, which must not be written through.
         write_new(path, f"{page}\n")
         self._written[path.name.casefold()] = path
@@ -63,7 +67,7 @@ class Feedback:
             old.unlink(missing_ok=True)
 
 
-@or_bare
+@with_fallback
 def _page(reports: Sequence[Report]) -> str:
     """Return the text of a feedback file, which holds only what a learner may see."""
     page = text.render_all([report.for_learner() for report in reports]).plain

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from grader.formats.escaping import as_text, csv_text
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import csv_text, escape_csv_cell
+from grader.formats.fallback import with_fallback
 from grader.formats.parts import rounded
 from grader.frontends.batch.run import BatchResult
 from grader.model.report import Report, Verdict
@@ -45,7 +45,7 @@ def render(
         "number": result.number,
     }
 
-    @or_bare
+    @with_fallback
     def lines(reports: Sequence[Report]) -> str:
         if full:
             cells = (_cells(report) | {"report": report} for report in reports)
@@ -81,7 +81,7 @@ def csv_header() -> str:
 def csv_line(row: Row) -> str:
     """Return a row as a line of CSV, escaped so that a spreadsheet runs no cell as a formula."""
     cells = (row[column] for column in COLUMNS)
-    return csv_text([[as_text(cell) if isinstance(cell, str) else cell for cell in cells]])
+    return csv_text([[escape_csv_cell(cell) if isinstance(cell, str) else cell for cell in cells]])
 
 
 def json_line(row: Row) -> str:

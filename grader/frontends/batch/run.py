@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from grader.frontends.batch.entries import BatchItem, SkippedFile
-from grader.frontends.bulk_grading import grade_on_threads, report_on
+from grader.frontends.bulk_grading import grade_on_threads, grade_or_judge_error
 from grader.judge import Judge
 from grader.model.errors import UnknownProblem
 from grader.model.report import Report
@@ -39,7 +39,7 @@ def grade_all(
     """
 
     def report(submission: Submission, slug: str | None) -> Report:
-        graded = report_on(judge, submission, slug, with_values=with_values)
+        graded = grade_or_judge_error(judge, submission, slug, with_values=with_values)
         return judge.locate(submission, graded) if locate else graded
 
     def result(numbered: tuple[int, BatchItem]) -> BatchResult:

@@ -16,7 +16,7 @@ from typing import Any
 import click
 
 from grader import __version__
-from grader.formats.escaping import inert
+from grader.formats.escaping import escape_controls
 from grader.frontends.cli import authors, backends, grading, learners, practising, repeats, teachers
 from grader.frontends.cli.common import Exit
 from grader.model.errors import GraderError, UnknownProblem
@@ -54,14 +54,14 @@ class _Commands(repeats.NoRepeatsGroup):
         try:
             return super().invoke(ctx)
         except UnknownProblem as error:
-            raise click.UsageError(inert(str(error))) from None
+            raise click.UsageError(escape_controls(str(error))) from None
         except GraderError as error:
-            click.echo(f"Error: {inert(error.in_full())}", err=True)
+            click.echo(f"Error: {escape_controls(error.in_full())}", err=True)
             ctx.exit(Exit.JUDGE_ERROR)
         except BrokenPipeError:  # click deals with this itself, quietly.
             raise
         except OSError as error:
-            click.echo(f"Error: {inert(str(error))}", err=True)
+            click.echo(f"Error: {escape_controls(str(error))}", err=True)
             ctx.exit(Exit.JUDGE_ERROR)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)

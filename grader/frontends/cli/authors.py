@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.formats.escaping import inert, one_line
+from grader.formats.escaping import escape_controls, one_line
 from grader.frontends.cli import common
 from grader.frontends.cli.common import Exit
 from grader.model.report import Verdict
 
 if TYPE_CHECKING:
-    from grader.authoring.from_file.draft import Made
+    from grader.authoring.from_file.draft import CreatedProblem
     from grader.judge import Judge
 
 _PROGRESS_SECONDS = 0.2  # between updates of the step that `grade verify` shows
@@ -77,7 +77,7 @@ def _write_cases(judge: "Judge", slug: str) -> None:
         click.echo(one_line(f"  Dropped, as no longer allowed: {', '.join(written.dropped)}"))
 
 
-def _make_from_file(reference: Path, pack: Path, slug: str) -> "Made":
+def _make_from_file(reference: Path, pack: Path, slug: str) -> "CreatedProblem":
     """Make a problem of the function or module in the file `reference`, for `grade new --from`."""
     from grader.authoring.from_file.annotations import Unreadable
     from grader.authoring.from_file.draft import make
@@ -96,10 +96,10 @@ def _make_from_file(reference: Path, pack: Path, slug: str) -> "Made":
         raise click.ClickException(one_line(f"{place}: {error}")) from None
     except PackError as error:
         cause = f"No problem was made of {reference}.\n{error.in_full()}"
-        raise click.ClickException(inert(cause)) from None
+        raise click.ClickException(escape_controls(cause)) from None
 
 
-def _print_proof_and_constraints(made: "Made") -> None:
+def _print_proof_and_constraints(made: "CreatedProblem") -> None:
     from grader.authoring.verify import SEEDS
     from grader.frontends.cli.proof import render
 
@@ -218,7 +218,7 @@ def verify(
             common.print_trimmed(*render(proof, seeds))
             if proof.faults:
                 unproved.append(slug)
-            if add and proof.attack and (gaps := proof.attack.holes):
+            if add and proof.attack and (gaps := proof.attack.gaps):
                 problem = judge.pack.problem(slug)
                 store_killing_cases(problem, gaps)
                 click.echo(one_line(f"{problem.cases.name}: {len(gaps)} added. Verify again."))
@@ -252,7 +252,8 @@ def stress(
         first = judge.grade(source, problem, examples=True)
         if first.problem is None or not any(case.verdict for case in first.cases):
             click.echo(
-                inert(f"{first.verdict.words}: {first.message}\n{first.detail}".strip()), err=True
+                escape_controls(f"{first.verdict.words}: {first.message}\n{first.detail}".strip()),
+                err=True,
             )
             sys.exit(Exit.JUDGE_ERROR if first.verdict is Verdict.JE else Exit.NOT_ACCEPTED)
         found = judge.pack.problem(first.problem)
@@ -261,7 +262,9 @@ def stress(
     if search.case is None:
         click.echo(f"No disagreement in {search.tried} cases (seed {judge.seed}).", err=True)
         return
-    click.echo(inert(f"A disagreement, in {search.tried} cases: {search.message}"), err=True)
+    click.echo(
+        escape_controls(f"A disagreement, in {search.tried} cases: {search.message}"), err=True
+    )
     click.echo(one_line(f'To keep it, add this to "cases" in {found.cases.name}:'), err=True)
     click.echo(layout(entry_for(search.case)))
     sys.exit(Exit.NOT_ACCEPTED)

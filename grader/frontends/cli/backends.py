@@ -163,7 +163,7 @@ def worker(
     brokers.wait_until_usable(tasks.QUEUE, broker, backend)
     with _ready_judge(pack, seed, time_limit, no_sandbox) as judge:
         longest = time_limit or max(problem.limits.cpu_seconds for problem in judge.pack.problems)
-        timeout = visibility_timeout or tasks.fitting_timeout(longest)
+        timeout = visibility_timeout or tasks.default_visibility_timeout(longest)
         app = tasks.create_app(judge, broker=broker, backend=backend, visibility_timeout=timeout)
         settings = f"{_describe_settings(judge, jobs)}, visibility timeout {timeout:g} s"
         ready = f"Taking tasks from the queue {tasks.QUEUE} ({settings})"

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.formats.escaping import inert, one_line
-from grader.formats.fallback import or_bare
+from grader.formats.escaping import escape_controls, one_line
+from grader.formats.fallback import with_fallback
 from grader.frontends.cli import common
 from grader.frontends.cli.saves import on_each_save
 from grader.model.errors import GraderError, UnknownProblem
@@ -170,7 +170,7 @@ def _mark_solved(file: Path, graded: Sequence[Report]) -> None:
 
     progress = Progress(file.parent)
     for report in graded:
-        is_practice = file.stem == report.problem or progress.is_begun()
+        is_practice = file.stem == report.problem or progress.has_record()
         is_solved = is_practice and report.verdict is Verdict.AC
         if is_solved and report.problem and (remark := progress.add(report.problem)):
             click.echo(one_line(remark), err=True)
@@ -200,12 +200,12 @@ def _show(
     faults = [report for report in graded if report.verdict is Verdict.JE]
     if form in _PLATFORMS:
         for report in faults:
-            click.echo(f"Error: {inert(report.message)}", err=True)
+            click.echo(f"Error: {escape_controls(report.message)}", err=True)
     elif form == "text" and not full and any(report.detail for report in faults):
         click.secho("\n  The pack's author can see the details with --full.", dim=True)
 
 
-@or_bare
+@with_fallback
 def _document(
     graded: Sequence[Report], form: str, *, full: bool, examples: bool, as_list: bool, fix: bool
 ) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.formats.escaping import inert, one_line
+from grader.formats.escaping import escape_controls, one_line
 from grader.frontends.cli import common
 from grader.model.errors import PackError
 
@@ -117,7 +117,7 @@ def show(slug: str, hint: int | None, solution: bool, pack: Path | None) -> None
     # Other encodings would print mathematical symbols as escapes, which read worse than LaTeX.
     if common.console().encoding.startswith("utf"):
         page = with_plain_maths(page)
-    common.print_trimmed(Markdown(inert(page), code_theme="ansi_dark", hyperlinks=False))
+    common.print_trimmed(Markdown(escape_controls(page), code_theme="ansi_dark", hyperlinks=False))
 
 
 def _pack_argument(pack: Path | None) -> str:
@@ -130,7 +130,7 @@ def _print_solution(problem: "Problem") -> None:
 
     if not problem.reference.exists():
         raise click.ClickException(f"This pack has no solution to {one_line(problem.slug)}.")
-    code = inert(problem.reference.text())
+    code = escape_controls(problem.reference.text())
     highlighted = Syntax(code, "python", theme="ansi_dark").highlight(code)
     highlighted.rstrip()
     common.print_trimmed(highlighted)

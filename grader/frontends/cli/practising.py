@@ -9,7 +9,7 @@ import click
 
 from grader.formats.escaping import one_line
 from grader.frontends.cli import common
-from grader.frontends.practice.address import USUAL_PORT, Address, listen, place_of
+from grader.frontends.practice.address import USUAL_PORT, Address, folder_id, listen
 
 # The modules that the `practice` extra installs.
 _EXTRA = ("nicegui", "fastapi", "uvicorn", "latex2mathml", "mdit_py_plugins")
@@ -33,7 +33,7 @@ def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
     from grader.judge import Judge
     from grader.pack import Pack
 
-    listener, address = _listen(port, place_of(Path.cwd(), Pack(pack).root))
+    listener, address = _listen(port, folder_id(Path.cwd(), Pack(pack).root))
     with listener, Judge(pack, sandbox="auto") as judge:
         # This slow import is made here, so that it overlaps the fork server's import of torch.
         from grader.frontends.practice.server import Server
@@ -56,7 +56,7 @@ def _listen(port: int | None, place: str) -> tuple[socket.socket, Address]:
     Keeping the address lets open tabs reconnect, and reach the text that the browser has stored.
 
     port: the one that the user asked for, if any.
-    place: identifies the folder and the pack, as `place_of` gives it.
+    place: identifies the folder and the pack, as `folder_id` gives it.
     """
     file = Path(click.get_app_dir("tensorgrade"), "practice", f"{place}.json")
     last = Address.recall(file)

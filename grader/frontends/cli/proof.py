@@ -9,10 +9,10 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from grader.authoring.attack.equivalent_variants import Variation
+from grader.authoring.attack.equivalent_variants import VariantResult
 from grader.authoring.attack.surviving_mutants import Attack
 from grader.authoring.verify import Proof
-from grader.formats.escaping import inert
+from grader.formats.escaping import escape_controls
 
 
 def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
@@ -20,7 +20,7 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
 
     seeds: how many seeds the right solutions were graded with.
     """
-    heading = Text(f"{inert(proof.slug)}: ", "bold")
+    heading = Text(f"{escape_controls(proof.slug)}: ", "bold")
     if proof.faults:
         heading.append("not proved", "red")
     else:
@@ -54,13 +54,13 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
         yield Padding(Text(_describe_attack(proof.attack)), (1, 0, 0, 2))
 
     for fault in proof.faults:
-        yield Text(f"\n  {inert(str(fault))}", "red")
+        yield Text(f"\n  {escape_controls(str(fault))}", "red")
         if fault.detail:
-            yield Text(textwrap.indent(inert(fault.detail).rstrip(), "    "))
+            yield Text(textwrap.indent(escape_controls(fault.detail).rstrip(), "    "))
     yield Text()
 
 
-def _describe_variation(variation: Variation) -> str:
+def _describe_variation(variation: VariantResult) -> str:
     """Return how much of the tolerance a variation used or, if it was rejected, on which case."""
     if not variation.is_rejected:
         return _percentage(variation.tolerance_used)
@@ -73,7 +73,7 @@ def _describe_attack(attack: Attack) -> str:
     """Return sentences that say how many mutants the cases killed, and what became of the rest."""
     share = 100 * attack.killed // attack.mutants
     words = f"The cases kill {attack.killed} of {attack.mutants} mutants ({share}%)."
-    if wrong := sum(len(gap.mutants) for gap in attack.holes):
+    if wrong := sum(len(gap.mutants) for gap in attack.gaps):
         words += f" Wrong, yet passing: {wrong}."
     if attack.alike:
         words += f" Like the reference on {attack.probes} more inputs: {len(attack.alike)}."
@@ -100,5 +100,5 @@ def _table(columns: list[str], rows: list[list[str]]) -> Padding:
     for column in table.columns[:-1]:
         column.no_wrap = True
     for row in rows:
-        table.add_row(*(Text(inert(cell)) for cell in row))
+        table.add_row(*(Text(escape_controls(cell)) for cell in row))
     return Padding(table, (1, 0, 0, 2), expand=False)

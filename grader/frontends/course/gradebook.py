@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.formats.escaping import as_text, csv_text
+from grader.formats.escaping import csv_text, escape_csv_cell
 from grader.frontends.course.download import Student
 from grader.frontends.course.grades import Line
 from grader.frontends.course.names import normalised_name
@@ -108,7 +108,10 @@ class Gradebook:
         # Names are escaped, so that a spreadsheet cannot run one as a formula.
         name_columns = [index for index, cell in enumerate(header) if normalised(cell) in _NAMES]
         rows = (
-            [as_text(cell) if index in name_columns else cell for index, cell in enumerate(row)]
+            [
+                escape_csv_cell(cell) if index in name_columns else cell
+                for index, cell in enumerate(row)
+            ]
             for row in self._sheet.rows
         )
         filled.text = csv_text([header, *rows])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.formats.escaping import as_text, csv_text
+from grader.formats.escaping import csv_text, escape_csv_cell
 from grader.frontends.course.download import Student
 from grader.frontends.course.record import Mark, RecordedRow
 from grader.frontends.course.sheets import (
@@ -82,7 +82,7 @@ class Grades:
     def text(self) -> str:
         """Return the contents of the file."""
         rows = [
-            [as_text(line.student.name), line.student.id, *map(line.cell, self._columns)]
+            [escape_csv_cell(line.student.name), line.student.id, *map(line.cell, self._columns)]
             + (line.extras or [""] * len(self._extras))
             for line in self.lines
         ]
@@ -108,11 +108,13 @@ class Grades:
             person = _person_key(sheet.cell(row, "student"), sheet.cell(row, "id"))
             rows.setdefault(person, []).append(row)
         # Students can share a `_person_key` key. Any rows beyond those written are the teacher's.
-        written = Counter(_person_key(as_text(row.student), row.id) for row in before.values())
+        written = Counter(
+            _person_key(escape_csv_cell(row.student), row.id) for row in before.values()
+        )
         for person, found in rows.items():
             self._added_names += [sheet.cell(row, "student") for row in found[written[person] :]]
         for line in self.lines:
-            name, old = as_text(line.student.name), before.get(line.student.key)
+            name, old = escape_csv_cell(line.student.name), before.get(line.student.key)
             person = _person_key(name, line.student.id)
             found = rows.get(person, [])
             if len(found) > 1:

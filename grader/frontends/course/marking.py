@@ -10,8 +10,7 @@ from importlib import metadata
 
 from grader import __version__
 from grader.formats import html, text
-from grader.formats.escaping import inert
-from grader.frontends.bulk_grading import grade_on_threads, report_on
+from grader.frontends.bulk_grading import grade_on_threads, grade_or_judge_error
 from grader.frontends.course.download import Student, fingerprint
 from grader.frontends.course.record import Basis, Mark, Record, RunSettings, StudentResult
 from grader.frontends.export.contents import contents
@@ -133,7 +132,7 @@ class Marker:
         return student, result if graded else None
 
     def _report(self, submission: Submission, task: Task) -> Report:
-        report = self._pack_fault(task) or report_on(self._judge, submission, task.slug)
+        report = self._pack_fault(task) or grade_or_judge_error(self._judge, submission, task.slug)
         return self._judge.locate(submission, report) if self._run.locate else report
 
     def _pack_fault(self, task: Task) -> Report | None:
@@ -177,5 +176,6 @@ def feedback_on(report: Report) -> str:
     if line := text.render_location(seen).plain.strip("\n"):
         parts.append(f'<pre class="line">{escape(line)}</pre>')
     if seen.file:
-        parts.append(f'<p class="soft">{escape(inert(seen.note or f"Graded: {seen.file}"))}</p>')
+        note = escape_controls(seen.note or f"Graded: {seen.file}")
+        parts.append(f'<p class="soft">{escape(note)}</p>')
     return "\n".join(parts)

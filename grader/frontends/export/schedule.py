@@ -176,7 +176,9 @@ def _on_shown_cases(judge: Judge, whole: Suite, submission: Submission) -> Repor
 
     No hidden case is run, so the report can reveal nothing about them.
     """
-    shown = Suite(whole.loaded, (each for each in whole.cases if not each.hidden), is_all=True)
+    shown = Suite(
+        whole.loaded, (each for each in whole.cases if not each.hidden), has_all_cases=True
+    )
     points = whole.problem.points * shown.weight / (whole.weight or 1)
     return replace(judge.grade_on(shown, submission), points=points)
 

@@ -20,7 +20,7 @@ HOST = "127.0.0.1"
 USUAL_PORT = 8642  # tried first for a folder that has never been served
 
 
-def place_of(folder: Path, pack_root: Path) -> str:
+def folder_id(folder: Path, pack_root: Path) -> str:
     """Return a short, stable id for this folder and pack.
 
     It names the file that holds their `Address`, and prefixes their keys in the browser's storage.

@@ -13,10 +13,10 @@ from fastapi.responses import FileResponse, HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from grader.formats import html
-from grader.formats.escaping import inert
+from grader.formats.escaping import escape_controls
 from grader.frontends.loopback import LoopbackOnly
 from grader.frontends.practice import api, pages
-from grader.frontends.practice.address import HOST, Address, place_of
+from grader.frontends.practice.address import HOST, Address, folder_id
 from grader.frontends.practice.drafts import Drafts
 from grader.frontends.practice.gate import OTHER_PORT, Gate
 from grader.frontends.progress import Progress
@@ -31,7 +31,7 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
     ticket: if it is given, `/open/<ticket>` redirects to the home page, once.
     """
     drafts, progress = Drafts(folder), Progress(folder)
-    place = place_of(folder, judge.pack.root)
+    place = folder_id(folder, judge.pack.root)
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(api.router(judge, drafts, progress))
 
@@ -59,11 +59,11 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
     def error_response(request: Request, status: int, message: str) -> Response:
         """Return the error as JSON to a call of the API, and as a page to any other request."""
         if request.url.path.startswith("/api/"):
-            return JSONResponse({"detail": inert(message)}, status)
+            return JSONResponse({"detail": escape_controls(message)}, status)
         heading = "Not found" if status == 404 else "This page cannot be shown"
         # The link to the home page holds the secret, so it is only for a request that had it.
         home = address.home if request.scope.get("is_admitted") else None
-        return HTMLResponse(pages.error(heading, inert(message), home), status)
+        return HTMLResponse(pages.error(heading, escape_controls(message), home), status)
 
     @app.exception_handler(404)
     def no_such_page(request: Request, _: Exception) -> Response:
@@ -76,7 +76,7 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
         if request.url.path.endswith("/picture"):
             # The picture's author needs the details. They are safe to print, because a picture
             # never uses hidden cases.
-            print(inert(error.in_full()), file=sys.stderr, flush=True)
+            print(escape_controls(error.in_full()), file=sys.stderr, flush=True)
         return error_response(request, 500, str(error))
 
     # The middleware that is added last sees a request first.

@@ -44,7 +44,7 @@ def problem(
 ) -> str:
     """Render a problem's page.
 
-    place: the prefix of this folder's keys in the browser's storage, from `address.place_of`.
+    place: the prefix of this folder's keys in the browser's storage, from `address.folder_id`.
     """
     problems = _in_order(judge.pack)
     later = problems[problems.index(problem) + 1 :]

@@ -15,7 +15,7 @@ from fastapi.responses import JSONResponse
 
 from grader import __version__
 from grader.formats.escaping import one_line
-from grader.formats.fallback import or_bare
+from grader.formats.fallback import with_fallback
 from grader.frontends.fault_log import log_error, log_report
 from grader.frontends.service import openapi
 from grader.frontends.service.bodies import Health, ProblemDetail, ProblemSummary, Submission
@@ -133,9 +133,9 @@ def _grade_to_json(judge: Judge, submission: Submission) -> str:
     return _as_json([report], full=submission.full)
 
 
-@or_bare
+@with_fallback
 def _as_json(reports: Sequence[Report], *, full: bool) -> str:
-    """Return one report as JSON text. It comes in a list because `or_bare` requires that.
+    """Return one report as JSON text. It comes in a list because `with_fallback` requires that.
 
     The text is ASCII, whose escapes can represent a lone surrogate. UTF-8 cannot encode one.
     """

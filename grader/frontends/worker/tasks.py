@@ -15,13 +15,13 @@ from typing import Any
 
 from celery import Celery, signals
 
-from grader.formats.fallback import or_bare
+from grader.formats.fallback import with_fallback
 from grader.frontends.fault_log import log_report
 from grader.frontends.worker import brokers
 from grader.judge import Judge
 from grader.model.errors import UnknownProblem
 from grader.model.report import Report
-from grader.runner.connection import longest_grade
+from grader.runner.connection import max_grade_seconds
 
 TASK = "tensorgrade.grade"
 QUEUE = "tensorgrade"
@@ -34,13 +34,13 @@ _RESTORE_INTERVAL_SECONDS = 5
 _RESTORE_LOCK_SECONDS = 10
 
 
-def fitting_timeout(cpu_seconds: float) -> float:
+def default_visibility_timeout(cpu_seconds: float) -> float:
     """Return the default visibility timeout, in seconds, for a CPU time limit of `cpu_seconds`.
 
     It allows for twice the slowest grade, and for starting a new fork server. Too long a timeout
     delays a dead worker's tasks. Too short a one only grades a submission twice, in the same way.
     """
-    return 2 * longest_grade(cpu_seconds) + _FORK_SERVER_START_SECONDS
+    return 2 * max_grade_seconds(cpu_seconds) + _FORK_SERVER_START_SECONDS
 
 
 def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: float) -> Celery:
@@ -161,9 +161,9 @@ def _exit_at_once_on(number: int) -> None:
     signal.signal(number, lambda *_: os._exit(128 + number))
 
 
-@or_bare
+@with_fallback
 def _as_result(reports: Sequence[Report], *, full: bool) -> dict[str, Any]:
-    """Return one report as a task's result. It comes in a list because `or_bare` requires that."""
+    """Return one report as a task's result. `with_fallback` needs it to come in a list."""
     shown = reports[0] if full else reports[0].for_learner()
     text = json.dumps(shown.to_dict())
     result: dict[str, Any] = json.loads(text, object_hook=_escape_type_marker)

@@ -51,7 +51,7 @@ class Replay:
     def show(self, program: Program, path: str | None) -> None:
         """Let tracebacks and `inspect` find the lines of a program that is about to run."""
         for cell in program.cells:
-            modules.make_readable(cell.name, cell.text, None if cell.number else path)
+            modules.register_source(cell.name, cell.text, None if cell.number else path)
             self._cells[cell.name] = cell
 
     def run(self, program: Program, namespace: dict[str, Any]) -> None:

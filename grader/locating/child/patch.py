@@ -18,7 +18,7 @@ class _Mark(NamedTuple):
 
     line: _Line
     columns: tuple[int, int] | None  # None on a line that an earlier edit has changed
-    family: str  # of its edit, which decides the nudge
+    family: str  # of its edit, which decides the hint
     changed: frozenset[_Line]  # all the lines that its edit changed
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from grader.locating.child.functions import LiveFunction
-from grader.mutation.scope import ARRAYS, NUMERIC, Facts, Held, Scope
+from grader.mutation.scope import ARRAYS, NUMERIC, Observations, Scope, ValueSummary
 from grader.mutation.source import Source, Span
 
 Place = tuple[str, int]  # a file and a line
@@ -111,7 +111,7 @@ class ValueRecorder:
     def __init__(self, sources: dict[LiveFunction, Source]) -> None:
         self._sources = sources
         self._expressions: list[tuple[LiveFunction, Span]] = []  # by number
-        self._first_values: dict[int, Held] = {}
+        self._first_values: dict[int, ValueSummary] = {}
         self._ever_none: set[int] = set()
 
     def install(self) -> None:
@@ -129,7 +129,7 @@ class ValueRecorder:
 
     def facts(
         self, function: LiveFunction, failing: Sequence[RunRecorder], passing: Sequence[RunRecorder]
-    ) -> Facts:
+    ) -> Observations:
         """Return what the runs showed of one function, for the families of edits.
 
         Values come from every run, but only a failing run makes a statement count as reached.
@@ -141,7 +141,7 @@ class ValueRecorder:
             if owner is function
         }
         nones = frozenset(spans[number] for number in self._ever_none if number in spans)
-        values = dict.fromkeys(nones, Held("none"))
+        values = dict.fromkeys(nones, ValueSummary("none"))
         for number, held in self._first_values.items():
             if number in spans:
                 values[spans[number]] = held
@@ -157,7 +157,7 @@ class ValueRecorder:
             for code, found in run.variables.items():
                 if function.contains(code):
                     variables |= {k: v for k, v in found.items() if variables.get(k) is None}
-        return Facts(values, reached, dict(_terms(variables, source.text)), nones)
+        return Observations(values, reached, dict(_terms(variables, source.text)), nones)
 
     def _record(self, number: int, value: Any) -> Any:
         if value is None:
@@ -186,16 +186,20 @@ def has_run(function: LiveFunction, statement: ast.stmt, lines: Collection[Place
     return any((function.file, function.first_line - 1 + number) in lines for number in numbers)
 
 
-def _summarise(value: Any) -> Held:
+def _summarise(value: Any) -> ValueSummary:
     """Return the kind of a value and, for an array or a tensor, its shape and dtype."""
     if isinstance(value, torch.Tensor):
-        return Held("tensor", () if value.is_nested else tuple(value.shape), str(value.dtype))
+        return ValueSummary(
+            "tensor", () if value.is_nested else tuple(value.shape), str(value.dtype)
+        )
     if isinstance(value, np.ndarray):
-        return Held("array", value.shape, "float64" if value.dtype == float else "")
-    return Held(next((kind for each, kind in _KINDS.items() if isinstance(value, each)), "other"))
+        return ValueSummary("array", value.shape, "float64" if value.dtype == float else "")
+    return ValueSummary(
+        next((kind for each, kind in _KINDS.items() if isinstance(value, each)), "other")
+    )
 
 
-def _terms(variables: dict[str, Any], text: str) -> Iterator[tuple[str, Held]]:
+def _terms(variables: dict[str, Any], text: str) -> Iterator[tuple[str, ValueSummary]]:
     """Yield the code and the summary of each value that an edit may bring into a function.
 
     These are its variables, the attributes of `self`, the numeric items of short dicts, and the
@@ -222,7 +226,7 @@ def _terms(variables: dict[str, Any], text: str) -> Iterator[tuple[str, Held]]:
                     yield f"{name}[{quote}{key}{quote}]", _summarise(item)
         elif held.kind in ARRAYS and _has_unnamed_sizes(name, text):
             axes = (0, -2, -1) if len(held.shape) == 3 else range(len(held.shape))
-            yield from ((f"{name}.shape[{axis}]", Held("int")) for axis in axes)
+            yield from ((f"{name}.shape[{axis}]", ValueSummary("int")) for axis in axes)
 
 
 def _has_unnamed_sizes(name: str, text: str) -> bool:

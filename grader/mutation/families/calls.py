@@ -189,7 +189,7 @@ def option(scope: Scope) -> Iterator[Edit]:
             "eye",
         )
         if is_constructor and root(call.func) == "torch" and "dtype" not in given:
-            for term, _ in list(scope.in_reach(call, "tensor"))[:3]:
+            for term, _ in list(scope.available_terms(call, "tensor"))[:3]:
                 yield _with_option(scope, call, f"dtype={term}.dtype", cost=1)
             yield _with_option(scope, call, "dtype=torch.float64", cost=2)
         for name in scope.arguments:

@@ -30,7 +30,9 @@ def mask(scope: Scope) -> Iterator[Edit]:
         if not isinstance(statement, ast.Assign):
             continue
         node = statement.value
-        arrays = [term for term, _ in scope.in_reach(node, *ARRAYS) if term in scope.arguments]
+        arrays = [
+            term for term, _ in scope.available_terms(node, *ARRAYS) if term in scope.arguments
+        ]
         if not arrays:
             continue
         for probability in _probabilities(scope, node):
@@ -72,5 +74,5 @@ def _scaled_by(scope: Scope, node: ast.expr, probability: str) -> ast.expr | Non
 
 def _probabilities(scope: Scope, node: ast.expr) -> list[str]:
     """Return a list of at most one term: the earliest float in reach, taken as the probability."""
-    terms = [term for term, _ in scope.in_reach(node, "float")]
+    terms = [term for term, _ in scope.available_terms(node, "float")]
     return sorted(terms, key=lambda term: scope.bound_at.get(term.partition("[")[0], inf))[:1]

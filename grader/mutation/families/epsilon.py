@@ -13,7 +13,7 @@ def epsilon(scope: Scope) -> Iterator[Edit]:
     `np.sqrt(v) + eps` -> `np.sqrt(v + eps)`, and `1e-5` -> `eps`.
     """
     for node in scope.values(*ARRAYS, "float"):
-        for term, _ in scope.in_reach(node, "float"):
+        for term, _ in scope.available_terms(node, "float"):
             if "eps" in scope.with_definitions(term).lower() and term != scope.text(node):
                 if not isinstance(node, ast.Constant):
                     yield from _under_the_root(scope, node, term)

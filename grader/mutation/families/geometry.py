@@ -77,7 +77,7 @@ class Geometry:
         A plain variable is preferred to something like `x.shape[2]`.
         """
         start = self.scope.source.span(node)[0]
-        terms = [term for term, _ in self.scope.in_reach(node, "int")]
+        terms = [term for term, _ in self.scope.available_terms(node, "int")]
         named = [term for term in terms if self._known_value(term, start) == value]
         for array, sizes in self._sizes.items():
             if value in sizes:
@@ -87,7 +87,7 @@ class Geometry:
     def variable(self, value: int, node: ast.AST) -> str | None:
         """Return a variable in reach of `node` that has this value and is no counter, or None."""
         start = self.scope.source.span(node)[0]
-        for term, _ in self.scope.in_reach(node, "int"):
+        for term, _ in self.scope.available_terms(node, "int"):
             made = self.scope.assigned.get(term)
             found = self.value(made[-1]) if made else self._known_value(term, start)
             if found == value and term.isidentifier() and term not in self.scope.counters:

@@ -11,8 +11,8 @@ from grader.mutation.scope import (
     EPSILON_LIMIT,
     NUMBERS,
     NUMERIC,
-    Held,
     Scope,
+    ValueSummary,
     called,
     number,
 )
@@ -35,7 +35,7 @@ def variable(scope: Scope) -> Iterator[Edit]:
         text, held = scope.text(node), scope.held(node)
         is_unknown = isinstance(node, ast.Name) and held is None and scope.facts is not None
         if text in scope.terms or (is_unknown and scope.is_reached(node)):
-            for term, other in scope.in_reach(node):
+            for term, other in scope.available_terms(node):
                 if term != text and (cost := _distance(held, other)) is not None:
                     cost += 0 if term in scope.unused or _are_similar_names(text, term) else 2
                     cost += 0 if term.isidentifier() or not text.isidentifier() else 3
@@ -43,13 +43,13 @@ def variable(scope: Scope) -> Iterator[Edit]:
     # A module may call the wrong one of its layers.
     for layer in scope.each(ast.Attribute):
         if getattr(scope.parent[layer], "func", None) is layer and scope.text(layer) in scope.terms:
-            for term, _ in scope.in_reach(layer, "other"):
+            for term, _ in scope.available_terms(layer, "other"):
                 if term.startswith("self.") and term != scope.text(layer):
                     yield scope.put(layer, term)
     # A result may be assigned to the wrong variable.
     for target in scope.each(ast.Name):
         if isinstance(target.ctx, ast.Store) and isinstance(scope.parent[target], ast.Assign):
-            for term, other in scope.in_reach(target):
+            for term, other in scope.available_terms(target):
                 is_alike = _distance(scope.held(target), other) == 0
                 if is_alike and term != target.id and term.isidentifier():
                     yield scope.put(target, term, 1 if target.id in scope.unused else 5)
@@ -91,7 +91,7 @@ def namesake(scope: Scope) -> Iterator[Edit]:
         word = called(node) or called(scope.definition(node))
         words = {word, *getattr(node, "id", "").split("_")[-1:]}
         is_stored = isinstance(scope.parent[node], ast.Assign | ast.Tuple)
-        for term, held in () if is_stored else scope.in_reach(node, *ARRAYS):
+        for term, held in () if is_stored else scope.available_terms(node, *ARRAYS):
             prefix, _, suffix = term.rpartition("_")
             if prefix and suffix in words and term != scope.text(node) and held == scope.held(node):
                 yield scope.put(node, term)._replace(slip=f"{prefix}_")
@@ -157,7 +157,9 @@ def assumed(scope: Scope) -> Iterator[Edit]:
             names = [name for name in scope.arguments if name in ("axis", "dim")]
             yield from (scope.put(node, name, cost=-2) for name in names)
         elif not isinstance(parent, ast.arguments):
-            for term, _ in scope.in_reach(node, *(NUMBERS if value == int(value) else ["float"])):
+            for term, _ in scope.available_terms(
+                node, *(NUMBERS if value == int(value) else ["float"])
+            ):
                 cost = 0 if term in scope.unused else 2
                 if value == 0:
                     cost += 2
@@ -171,7 +173,7 @@ def assumed(scope: Scope) -> Iterator[Edit]:
     for node in scope.values(*NUMERIC):
         if not isinstance(node, ast.Name | ast.Constant) and scope.text(node) not in scope.terms:
             is_whole = isinstance(scope.parent[node], ast.Assign)
-            for term, other in scope.in_reach(node):
+            for term, other in scope.available_terms(node):
                 if _distance(scope.held(node), other) == 0 and term.isidentifier():
                     if term in scope.unused:
                         yield scope.put(node, term, cost=1)
@@ -194,7 +196,7 @@ def _is_key(scope: Scope, node: ast.Constant) -> bool:
     return isinstance(node.value, str) and is_looked_up
 
 
-def _distance(one: Held | None, other: Held | None) -> int | None:
+def _distance(one: ValueSummary | None, other: ValueSummary | None) -> int | None:
     """Return the cost of using one value for another, or None if nobody would confuse the two.
 
     It is 0 if they have the same kind and shape, or if either is unknown.

@@ -50,7 +50,7 @@ def reshape(scope: Scope) -> Iterator[Edit]:
             continue
         if _is_result(scope, node):
             cost = 2 if isinstance(node, ast.Name) else 0
-            for term, other in scope.in_reach(node, *ARRAYS):
+            for term, other in scope.available_terms(node, *ARRAYS):
                 if other and other != held and prod(other.shape) == prod(held.shape):
                     yield scope.rewrite(node, "{0}.reshape({1}.shape)", node, term, cost=cost)
             for template in ("{0}.sum(0)", "{0}.sum()", "{0}.mean()", "{0}.sum(-1)"):
@@ -82,7 +82,7 @@ def sizes(scope: Scope) -> Iterator[Edit]:
         has_separate_sizes = called(call) in _SEPARATE_SIZES or (is_reshape and is_method(call))
         last = given[-1] if has_separate_sizes else given[0]
         span = scope.source.span(given[0])[0], scope.source.span(last)[1]
-        for term, _ in scope.in_reach(call, *ARRAYS):
+        for term, _ in scope.available_terms(call, *ARRAYS):
             if term in scope.arguments or not is_reshape or term in scope.unused:
                 star = "*" if called(call) in _SEPARATE_SIZES else ""
                 yield scope.put(span, f"{star}{term}.shape", cost=1)
@@ -91,7 +91,7 @@ def sizes(scope: Scope) -> Iterator[Edit]:
             yield from (scope.put(item, "-1") for item in items)
     for call in scope.each(ast.Call):
         for option in call.keywords:
-            for term, _ in scope.in_reach(call, *ARRAYS) if option.arg == "size" else ():
+            for term, _ in scope.available_terms(call, *ARRAYS) if option.arg == "size" else ():
                 yield scope.put(option.value, f"{term}.shape", cost=1)
 
 
@@ -144,7 +144,9 @@ def convert(scope: Scope) -> Iterator[Edit]:
             yield scope.rewrite(node, "{0}.item()", node, cost=cost)
         if held.kind == "array" and held.dtype != "float64":
             yield scope.rewrite(node, "{0}.astype(float)", node, cost=cost)
-        others = {other.dtype: term for term, other in scope.in_reach(node, "tensor") if other}
+        others = {
+            other.dtype: term for term, other in scope.available_terms(node, "tensor") if other
+        }
         for dtype, term in others.items() if held.kind == "tensor" else ():
             if dtype != held.dtype:
                 yield scope.rewrite(node, "{0}.to({1}.dtype)", node, term, cost=cost + 1)

@@ -270,7 +270,7 @@ def state(scope: Scope) -> Iterator[Edit]:
         names = [each for each in scope.each(ast.Name) if start < scope.source.span(each)[0] < end]
         stores = [each for each in names if isinstance(each.ctx, ast.Store)]
         updated = {each.id for each in stores if isinstance(scope.statement[each], ast.Assign)}
-        for name, held in scope.in_reach(loop, *ARRAYS):
+        for name, held in scope.available_terms(loop, *ARRAYS):
             if name not in updated:
                 # The new state may have gone into another variable, which nothing reads.
                 for store in stores if name in {each.id for each in names} else ():

@@ -9,8 +9,8 @@ from grader.mutation.families.twins import WORD
 from grader.mutation.scope import (
     ARRAYS,
     NUMERIC,
-    Held,
     Scope,
+    ValueSummary,
     called,
     number,
     operands,
@@ -68,7 +68,7 @@ def missing(scope: Scope) -> Iterator[Edit]:
         place_cost = 0 if is_whole and not isinstance(parent, ast.Tuple) else 2
         if isinstance(node, ast.Name) and not isinstance(parent, ast.Assign):
             place_cost += 2
-        for term, other in scope.in_reach(node, *NUMERIC):
+        for term, other in scope.available_terms(node, *NUMERIC):
             if not _broadcasts(held, other):
                 continue
             kind = other.kind if other else "float"
@@ -102,7 +102,7 @@ def scale_and_shift(scope: Scope) -> Iterator[Edit]:
         if node is not None and scope.may_be(node, *ARRAYS):
             given = [
                 term
-                for term, held in scope.in_reach(node, *ARRAYS)
+                for term, held in scope.available_terms(node, *ARRAYS)
                 if (term in scope.arguments or term.startswith("self."))
                 and term not in scope.text(node)
                 and _broadcasts(scope.held(node), held)
@@ -186,7 +186,7 @@ def _with_argument(scope: Scope, outer: ast.expr, inner: ast.expr, bracketed: st
     return text if isinstance(outer, ast.Call) else f"({text})"
 
 
-def _broadcasts(held: Held | None, other: Held | None) -> bool:
+def _broadcasts(held: ValueSummary | None, other: ValueSummary | None) -> bool:
     """Say whether `other` broadcasts to the shape of `held`, or either of them is unknown."""
     if held is None or other is None:
         return True

@@ -171,12 +171,12 @@ class BaseChild:
             for arguments, (max_bytes,) in zip(load(tensors.build), cases, strict=True):
                 yield self._call_once, arguments, max_bytes, None
             return
-        for sent, (max_bytes, *repeats) in zip(load(tensors.set_aside), cases, strict=True):
+        for sent, (max_bytes, *repeats) in zip(load(tensors.snapshot), cases, strict=True):
             as_sent = sent if is_watched else None
             if repeats:
                 yield self._call_repeatedly, sent, max_bytes, as_sent, *repeats[0]
             else:
-                yield self._call_once, tensors.rebuilt(sent), max_bytes, as_sent
+                yield self._call_once, tensors.from_snapshot(sent), max_bytes, as_sent
 
     def _call_once(self, arguments: list[Any], max_bytes: int, as_sent: Any) -> bytes:
         seed()
@@ -191,7 +191,7 @@ class BaseChild:
         order = []
         for _ in range(calls):
             frame = self._call(
-                tensors.rebuilt(sent), max(max_bytes // calls, _MIN_DRAW_BYTES), as_sent
+                tensors.from_snapshot(sent), max(max_bytes // calls, _MIN_DRAW_BYTES), as_sent
             )
             order.append(indexes.setdefault(frame, len(indexes)))
         whole = wire.pack({"draws": list(map(len, indexes)), "order": order}, list(indexes))

@@ -19,7 +19,7 @@ def new_module(name: str, filename: str) -> ModuleType:
     return module
 
 
-def make_readable(filename: str, text: str, also_as: str | None = None) -> None:
+def register_source(filename: str, text: str, also_as: str | None = None) -> None:
     """Let tracebacks and `inspect` find this source under `filename`, and under `also_as`."""
     lines = [f"{line}\n" for line in text.split("\n")]
     for name in {filename, also_as or filename}:
@@ -30,6 +30,6 @@ def make_readable(filename: str, text: str, also_as: str | None = None) -> None:
 def execute(name: str, text: str, filename: str) -> ModuleType:
     """Run the text of one of the pack's files as a new module, and return the module."""
     module = new_module(name, filename)
-    make_readable(filename, text)
+    register_source(filename, text)
     exec(compile(text, filename, "exec", dont_inherit=True), vars(module))
     return module

@@ -19,13 +19,13 @@ def build(kind: ArrayKind, data: NDArray[Any]) -> Any:
     return torch.from_numpy(data).clone(memory_format=torch.contiguous_format)
 
 
-def set_aside(kind: ArrayKind, data: NDArray[Any]) -> Array:
+def snapshot(kind: ArrayKind, data: NDArray[Any]) -> Array:
     """Return a private copy of an argument, to rebuild it from or to compare it with later."""
     return Array(kind, data.dtype.name, data.shape, data.copy())
 
 
-def rebuilt(value: Value) -> Any:
-    """Return new arguments, built from the copies that `set_aside` made."""
+def from_snapshot(value: Value) -> Any:
+    """Return new arguments, built from the copies that `snapshot` made."""
     return mapped(_built, value)
 
 
