@@ -235,7 +235,7 @@ def test_an_interrupted_run_goes_on(first_step, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return real(judge, *rest)
 
-    monkeypatch.setattr(marking, "report_on", stopping)
+    monkeypatch.setattr(marking, "grade_or_judge_error", stopping)
     first_step("--jobs", 1, status=130)
     assert not (tmp_path / "out/grades.csv").exists()
     first_step()

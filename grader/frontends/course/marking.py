@@ -10,6 +10,7 @@ from importlib import metadata
 
 from grader import __version__
 from grader.formats import html, text
+from grader.formats.escaping import escape_controls
 from grader.frontends.bulk_grading import grade_on_threads, grade_or_judge_error
 from grader.frontends.course.download import Student, fingerprint
 from grader.frontends.course.record import Basis, Mark, Record, RunSettings, StudentResult
