@@ -38,9 +38,14 @@ def judge(runner):
 
 
 @pytest.fixture(scope="session")
-def unconfined():
-    with Judge(seed=7, sandbox="off") as judge:
-        yield judge
+def unconfined_runner():
+    with closing(Pool(ROOT, "off", spawn=not CAN_FORK)) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+def unconfined(unconfined_runner):
+    return Judge(seed=7, runner=unconfined_runner)
 
 
 @pytest.fixture

@@ -149,6 +149,7 @@ def ours(judge, cells):
     return "KeyError" if report.verdict in ("CE", "RTE") else report.message  # it is not defined
 
 
+@pytest.mark.slow
 def test_random_notebooks(judge, tmp_path, monkeypatch):
     monkeypatch.setattr("grader.loader.pacing.USUAL_SECONDS", 0.6)  # to wait less for the endless
     seeds = [*range(int(os.getenv("NOTEBOOKS", 20))), 101, 151]

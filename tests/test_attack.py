@@ -1,4 +1,4 @@
-"""`grade verify` finds the holes in weak cases, and none where there are none."""
+"""`grade verify` finds the gaps in weak cases, and none where there are none."""
 
 import json
 
@@ -12,6 +12,8 @@ from grader.authoring.verify import verify
 
 X = '{ name = "x", type = "float64 [N]" }'
 POSITIVE = [{"x": [1.5, 2.25, 0.5]}, {"x": [3.1, 0.7]}, {"x": [0.3]}]
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -54,10 +56,10 @@ def attacked(judge):
 
 
 def survivors(judge):
-    return [mutant for hole in attacked(judge).attack.gaps for mutant in hole.mutants]
+    return [mutant for gap in attacked(judge).attack.gaps for mutant in gap.mutants]
 
 
-def test_a_hole_is_printed_ready_to_add_and_adding_it_closes_it(problem_of, judge_of, tmp_path):
+def test_a_gap_is_printed_ready_to_add_and_adding_it_closes_it(problem_of, judge_of, tmp_path):
     judge = problem_of("return x.abs() * 2", POSITIVE)
     lazy = "def f(x): return x * 2"
     assert judge.grade(lazy, "p").verdict == "AC"
@@ -103,7 +105,7 @@ def test_an_ignored_argument_and_a_constant_answer_are_found(problem_of):
 def test_a_missing_shift_is_found_by_larger_values(problem_of):
     body = "e = (x - x.max()).exp()\n    return e / e.sum()"
     gaps = attacked(problem_of(body, POSITIVE, accepted="return x.softmax(0)")).attack.gaps
-    assert any(abs(hole.case.input["x"].data).max() > 350 for hole in gaps)
+    assert any(abs(gap.case.input["x"].data).max() > 350 for gap in gaps)
 
 
 def test_rounding_at_a_step_shows_no_hole(problem_of):

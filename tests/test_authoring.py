@@ -51,6 +51,7 @@ def edit_cases(pack, change):
     (pack / CASES).write_text(json.dumps(document))
 
 
+@pytest.mark.slow
 def test_the_manual_can_be_followed(tmp_path):
     walkthrough = (ROOT / "docs/authoring.md").read_text().partition("## Where next")[0]
     outputs = []
@@ -155,7 +156,7 @@ EDITED = {
         GENERATOR,
         FRESH,
         FRESH + " + __import__('time').time_ns() % 10**9",
-        "one seed",
+        "for the same seed",
     ),
     "endless-fresh": (
         GENERATOR,
@@ -207,6 +208,7 @@ def test_a_missing_generator_erases_no_case(pack, judge_of):
         rewrite_cases(judge_of(pack))
 
 
+@pytest.mark.slow
 def test_stress_finds_a_case_that_verify_then_wants(pack, judge_of):
     rare = pack / SOLUTIONS / "wrong/cap.py"
     rare.parent.mkdir()
@@ -219,6 +221,7 @@ def test_stress_finds_a_case_that_verify_then_wants(pack, judge_of):
     assert not verify(judge_of(pack), SLUG, [1], print).faults
 
 
+@pytest.mark.slow
 def test_stress_finds_nothing_in_a_right_file(pack):
     done = grade("stress", f"{SOLUTIONS}/accepted/loop.py", "--budget", 0.3, cwd=pack)
     assert (done.returncode, done.stdout) == (0, "")

@@ -95,7 +95,7 @@ SKIPPED = {
     "bzip2.py": "Deflate",
     "cut.zip": "not a zip",
     "misnamed.zip": "not a zip",
-    "litter.zip": "no file",
+    "ignored.zip": "no file",
     "deep.zip/b.zip/c.zip": "too many others",
     "many.zip": "more than 2,000 files",
     "bomb.zip": "more than 128 MiB",
@@ -135,7 +135,7 @@ def canvas(tmp_path_factory):
         (member("bzip2.py", compress_type=zipfile.ZIP_BZIP2), RIGHT),
         ("cut.zip", ONE[:-30]),
         ("misnamed.zip", zipped(("é.py", RIGHT)).replace("é".encode(), b"\xff\xff")),
-        ("litter.zip", zipped((".DS_Store", ""))),
+        ("ignored.zip", zipped((".DS_Store", ""))),
         ("deep.zip", zipped(("b.zip", zipped(("c.zip", ONE))))),
         ("many.zip", zipped(*((f"{n}.py", "") for n in range(2001)))),
         ("bomb.zip", claiming(20 << 20, *(f"{n}.ipynb" for n in range(7)))),
@@ -148,7 +148,7 @@ def canvas(tmp_path_factory):
     return SimpleNamespace(root=root, stderr=run.stderr, rows=by_id(rows_in(run.stdout)))
 
 
-def test_litter_is_skipped_and_every_other_file_has_a_row(canvas):
+def test_ignored_files_are_skipped_and_every_other_file_has_a_row(canvas):
     verdicts = {name: row["verdict"] for name, row in canvas.rows.items()}
     assert verdicts == GRADED | dict.fromkeys(SKIPPED)
     assert sorted(row["number"] for row in canvas.rows.values()) == [*range(1, len(verdicts) + 1)]
@@ -214,8 +214,8 @@ def test_a_folder_is_graded_on_a_track_without_following_links(tmp_path, judge):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
-LITTER = [".DS_Store", ".git/objects/", ".git/hooks/a.py", "__MACOSX/ann/._a.py", ".gitignore"]
-LITTER += ["ann/a.py~", "ann/._a.py", "ann/.#a.py", "ann/.ipynb_checkpoints/a.py", "ann/venv/b.py"]
+IGNORED = [".DS_Store", ".git/objects/", ".git/hooks/a.py", "__MACOSX/ann/._a.py", ".gitignore"]
+IGNORED += ["ann/a.py~", "ann/._a.py", "ann/.#a.py", "ann/.ipynb_checkpoints/a.py", "ann/venv/b.py"]
 OVERLOOKED = {
     "bo/": ["bo/"],
     "cy/": ["cy/.DS_Store", "cy/hw/.ipynb_checkpoints/a.ipynb", "cy/more/"],
@@ -229,7 +229,7 @@ OVERLOOKED = {
 
 @pytest.mark.parametrize("form", ["folder", "zip"])
 def test_no_student_goes_without_a_row(tmp_path, form):
-    names = ["ann/a.py", *LITTER, *(name for own in OVERLOOKED.values() for name in own)]
+    names = ["ann/a.py", *IGNORED, *(name for own in OVERLOOKED.values() for name in own)]
     source = tmp_path / "class.zip"
     source.write_bytes(zipped(*((name, "") for name in names)))
     if form == "folder":
@@ -335,6 +335,7 @@ def test_a_line_past_the_limit_is_passed_over(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("full", [False, True])
+@pytest.mark.slow
 def test_only_full_rows_give_a_hidden_case_away(secret_pack, tmp_path, full):
     source, feedback = tmp_path / "class.jsonl", tmp_path / "feedback"
     source.write_text(jsonl(*({"id": name, "source": code} for name, code in LEAKS.items())))
@@ -350,6 +351,7 @@ def test_only_full_rows_give_a_hidden_case_away(secret_pack, tmp_path, full):
     assert "424242" in run.stderr and "424242" not in pages
 
 
+@pytest.mark.slow
 def test_neither_a_missing_sandbox_nor_a_judge_error_earns_a_zero(pack, tmp_path):
     (pack / "testcases/sgns-step/cases.json").write_text("{")
     (tmp_path / "class.zip").write_bytes(ONE)
@@ -366,6 +368,7 @@ def test_neither_a_missing_sandbox_nor_a_judge_error_earns_a_zero(pack, tmp_path
 
 
 @needs_root
+@pytest.mark.slow
 def test_without_landlock_a_class_that_any_user_can_read_is_refused():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.py").write_text(RIGHT)

@@ -176,7 +176,7 @@ def test_everyone_has_a_row_and_a_page_and_text_stays_text(first_step, tmp_path)
     assert "<img" not in "".join(pages.values()) + (tmp_path / "out/overview.html").read_text()
 
 
-def test_a_judge_error_leaves_the_cell_and_the_total_empty_until_it_is_mended(first_step, tmp_path):
+def test_a_judge_error_leaves_the_cell_and_the_total_empty_until_it_is_fixed(first_step, tmp_path):
     write(tmp_path, {"in/leeann_11_1_a.zip": zipped(SOLVED), "export.csv": CANVAS})
     cases = tmp_path / "pack/testcases/class-scores/cases.json"
     sound = cases.read_text()

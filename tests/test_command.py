@@ -8,11 +8,13 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import pytest
 from click.testing import CliRunner
 from hosts import needs_sandbox
-from support import GRADE, RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns, write
+from support import GRADE, RIGHT, ROOT, SGNS, WRONG, grade, notebook, sgns, wait_for, write
 
 from grader.formats import text
 from grader.formats.statement import with_plain_maths
@@ -105,6 +107,7 @@ def test_an_option_may_repeat_its_value():
         ("<&- >&- 2>&-", "reference.py", 0),
     ],
 )
+@pytest.mark.slow
 def test_a_closed_stream_changes_no_verdict(closed, file, status):
     done = grade(SGNS / file, before=["sh", "-c", f'exec "$@" {closed}', "sh"])
     assert (done.returncode, done.stderr) == (status, "")
@@ -220,6 +223,7 @@ def test_a_failure_fits_one_screen(judge, body):
     assert len(lines) <= 32 and max(map(len, lines)) <= 80
 
 
+@pytest.mark.slow
 def test_watch_grades_every_kind_of_save(tmp_path):
     file, backup = tmp_path / "a.py", tmp_path / "a.py~"
 
@@ -232,9 +236,15 @@ def test_watch_grades_every_kind_of_save(tmp_path):
         time.sleep(0.1)
         file.write_text(source)
 
+    def has_begun(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.num_threads() > 1
+
     def after_a_loop(source):
-        file.write_text(sgns("while True: pass"))
-        time.sleep(0.3)
+        starts_a_thread = "import threading\nthreading.Thread(target=time.sleep, args=[99]).start()"
+        file.write_text(sgns("while True: pass", starts_a_thread))
+        family = psutil.Process(command.pid).children
+        wait_for(lambda: any(map(has_begun, family(recursive=True))))
         file.write_text(source)
 
     file.write_text("def (")

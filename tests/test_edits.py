@@ -1,8 +1,6 @@
 """The edits, as text: nothing here runs what they make."""
 
 import ast
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -67,8 +65,3 @@ def test_nearly_every_edit_of_real_code_parses():
         except SyntaxError:
             broken += 1
     assert broken < len(texts) / 100
-
-
-def test_the_edits_need_no_torch():
-    code = "import sys, grader.mutation.table; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

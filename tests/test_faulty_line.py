@@ -42,7 +42,7 @@ def noise(*lines):
 WRONG = noise("weights = counts ** alpha", "return weights / weights.mean()")
 
 
-def mended(source, location, file=None):
+def repaired(source, location, file=None):
     lines = source.splitlines(keepends=True)
     for each in reversed(location.edit):
         if file in (None, each.file):
@@ -68,7 +68,7 @@ def test_it_marks_the_faulty_part_and_changes_nothing_else(judge):
     assert plain.location is None and replace(report, location=None) == plain
     assert (location.line, location.code[slice(*location.columns)]) == (5, "mean")
     assert "sum" not in location.message
-    assert judge.grade(mended(WRONG, location)).verdict == "AC"
+    assert judge.grade(repaired(WRONG, location)).verdict == "AC"
     schema = json.loads((ROOT / "grader/model/schemas/report.json").read_text())
     jsonschema.validate(report.to_dict(), schema)
 
@@ -87,7 +87,7 @@ def test_two_mistakes_in_a_pair_that_a_driver_calls(examples, newline):
     source = AFFINE.replace("\n", newline)
     report = examples.grade(source.encode("utf-8-sig"), "affine-layer", locate=True)
     assert lines_of(report) == [12, 14]
-    assert examples.grade(mended(source, report.location), "affine-layer").verdict == "AC"
+    assert examples.grade(repaired(source, report.location), "affine-layer").verdict == "AC"
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_one_wrong_belief_on_many_lines(judge, slug, clue):
     faulty = {at for at, line in enumerate(source.split("\n"), start=1) if line.endswith("#!")}
     report = judge.locate(source, judge.grade_on(judge.suite(slug), source, diagnose=False))
     assert len(lines_of(report)) > 1 and set(lines_of(report)) <= faulty
-    assert judge.grade(mended(source, report.location), slug).verdict == "AC"
+    assert judge.grade(repaired(source, report.location), slug).verdict == "AC"
 
 
 def test_it_reaches_a_notebooks_cell(judge):
@@ -131,7 +131,7 @@ def test_it_reaches_a_method_in_another_file(judge):
     }
     location = judge.grade(files, locate=True).location
     assert (location.file, location.line, location.others) == ("tools.py", 5, ())
-    assert judge.grade(files | {"tools.py": mended(files["tools.py"], location)}).verdict == "AC"
+    assert judge.grade(files | {"tools.py": repaired(files["tools.py"], location)}).verdict == "AC"
 
 
 def test_it_reaches_a_default(judge):
@@ -150,8 +150,9 @@ def test_it_reaches_a_default(judge):
         "if tries == 0: os.write(1, b'x' * 10**6), exit()",
     ],
 )
+@pytest.mark.slow
 def test_an_edit_that_loops_crashes_or_hogs_costs_only_itself(judge, trap):
-    """To turn the comparison round is tried before the edit that mends it."""
+    """To turn the comparison round is tried before the edit that fixes it."""
     source = noise("tries = 1", trap, "w = counts ** alpha", "return w / w.sum() + 0.25")
     assert lines_of(judge.grade(source, locate=True)) == [7]
 
@@ -181,7 +182,7 @@ def test_an_edit_obeys_the_problems_rules(judge_of, tmp_path):
     strict = judge_of(tmp_path)
     location = strict.grade(WRONG, locate=True).location
     assert ".sum(" not in location.edit[0].new
-    assert strict.grade(mended(WRONG, location)).verdict == "AC"
+    assert strict.grade(repaired(WRONG, location)).verdict == "AC"
 
 
 def test_the_line_does_not_depend_on_the_seed(judge, judge_of):

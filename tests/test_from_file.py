@@ -98,6 +98,7 @@ def test_guesses_allow_the_defaults_and_refuse_what_nobody_meant():
 
 
 @pytest.mark.parametrize("name", ["batch_norm", "clip", "positions", "softmax", "whiten"])
+@pytest.mark.slow
 def test_drawn_cases_alone_tell_right_answers_from_slips(name, tmp_path, runner, judge_of):
     text = (REFERENCES / f"{name}.py").read_text()
     judge = judge_of(settled(tmp_path, "p", text, runner).root, seed=1)

@@ -1,4 +1,4 @@
-"""The learner's view gives nothing hidden away. Each door's own tests use the same leaks."""
+"""The learner's view gives nothing hidden away. Each front end's own tests use the same leaks."""
 
 import json
 
@@ -26,6 +26,7 @@ def test_a_hidden_input_is_in_no_output(secret_pack):
 
 
 @pytest.mark.parametrize("options", [[], ["--format", "json"], ["--full"]], ids=str)
+@pytest.mark.slow
 def test_nor_in_the_commands(secret_pack, tmp_path, options):
     (tmp_path / "a.py").write_text(LEAKS["raises"])
     done = grade(tmp_path / "a.py", "--pack", secret_pack, *options)
@@ -34,20 +35,25 @@ def test_nor_in_the_commands(secret_pack, tmp_path, options):
 
 
 def test_hidden_inputs_arrive_only_after_every_shown_answer(judge):
-    """The submission looks in the request that it is serving, and in the channel behind it."""
+    """On each case, the submission looks through its memory and at each socket that it holds."""
     spy = """
-        import select
-        frame = sys._getframe()
-        while "request" not in frame.f_locals:
-            frame = frame.f_back
-        time.sleep(0.002)
-        waiting = select.select([frame.f_locals["self"]._replies], [], [], 0)[0]
-        raise ValueError(len(frame.f_locals["request"]["cases"]), bool(waiting))
+        import gc, select
+        longest = max(len(each) for each in gc.get_objects() if torch.is_tensor(each) and each.ndim)
+        sockets = [fd for fd in range(3, 64) if is_socket(fd)]
+        raise ValueError(longest >= 500, bool(sockets), select.select(sockets, [], [], 0.002)[0])
     """
-    cases = judge.grade(sgns(spy)).for_learner().cases
-    assert {case.message.splitlines()[0] for case in cases} == {
-        f"ValueError: ({len(cases)}, False)"
-    }
+    is_socket = """
+        import stat
+        def is_socket(fd):
+            try:
+                return stat.S_ISSOCK(os.fstat(fd).st_mode)
+            except OSError:
+                return False
+    """
+    report = judge.grade(sgns(spy, is_socket))
+    shown = {case.message.splitlines()[0] for case in report.for_learner().cases}
+    assert shown == {"ValueError: (False, True, [])"}
+    assert report.cases[-1].message.startswith("ValueError: (True")  # It does see a large input.
 
 
 def test_a_thread_cannot_print_a_hidden_input_into_a_shown_case(judge):

@@ -47,6 +47,7 @@ def hurried(judge_of, monkeypatch):
 
 
 @pytest.mark.parametrize("name", IDLE)
+@pytest.mark.slow
 def test_idle_work_changes_no_verdict(hurried, name):
     roomy = NEEDS_CFG + " + 0 * len(torch.empty(150_000_000))"
     report = hurried.grade(notebook(SETTINGS, roomy, IDLE[name]))
@@ -96,6 +97,7 @@ def test_no_statement_under_two_seconds_is_cut_however_it_reaches_the_answer(jud
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_set_up_that_the_answer_needs(hurried, cells, verdict):
     report = hurried.grade(notebook(SPIN, NEEDS_K, *cells))
     assert report.verdict == verdict, report.message
@@ -141,6 +143,7 @@ def test_an_imported_file_is_held_to_the_same_rule(hurried):
         assert report.verdict == "AC" and [each.file for each in report.skipped] == ["b.py"]
 
 
+@pytest.mark.slow
 def test_a_waiting_learner_is_told_what_is_slow(tmp_path):
     write(tmp_path, {"w.ipynb": notebook(RIGHT, "while True: pass  # \x1b[2J")})
     done = grade(tmp_path / "w.ipynb")
@@ -254,7 +257,9 @@ def test_with_no_sandbox_the_top_level_touches_no_file_of_its_owners(unconfined,
     ids=str,
 )
 @pytest.mark.usefixtures("hurried")
-def test_with_no_sandbox_only_what_the_answer_needs_follows_a_cut(unconfined, tmp_path, cells):
+def test_with_no_sandbox_only_what_the_answer_needs_follows_a_cut(
+    unconfined_runner, tmp_path, cells
+):
     """This `save` is written in C, as that of h5py is, so nothing can refuse it."""
     kept = tmp_path / "model.bin"
     kept.write_text("trained")
@@ -262,6 +267,6 @@ def test_with_no_sandbox_only_what_the_answer_needs_follows_a_cut(unconfined, tm
     top += f"def save(_): ctypes.CDLL(None).creat({bytes(kept)}, 0)"
     needed = "import os\nos.environ['ONE'] = '1'\nk = int(os.environ['ONE']) - 1"
     answer = f"{NEEDS_CFG} + k + table[0] - 1"
-    judge = Judge(seed=7, time_limit=0.5, runner=unconfined._runner)
+    judge = Judge(seed=7, time_limit=0.5, runner=unconfined_runner)
     report = judge.grade(notebook(SETTINGS, top, *cells, needed, answer))
     assert (report.verdict, kept.read_text()) == ("AC", "trained"), report.message

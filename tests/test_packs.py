@@ -73,6 +73,7 @@ def test_stale_answers_grade_nobody(pack, judge_of, examples):
 @pytest.mark.parametrize(
     "form", ["def (", "import absent", "while True: pass", sgns("while True: pass")], ids=range(4)
 )
+@pytest.mark.slow
 def test_a_faulty_wrong_solution_costs_only_the_name(pack, judge_of, form):
     (pack / "solutions/sgns-step/wrong/faulty.py").write_text(form)
     judge = judge_of(pack, time_limit=1000)

@@ -202,6 +202,7 @@ def container():
         yield built
 
 
+@pytest.mark.slow
 def test_setup_installs_the_package_from_the_zip_without_answers(container):
     root = container.root
     (package,) = root.glob("runtime/venv/lib/*/site-packages/grader")
@@ -223,6 +224,7 @@ def test_the_pack_and_the_seed_are_private(container):
 
 
 @needs_root
+@pytest.mark.slow
 def test_without_landlock_the_seed_is_out_of_reach_and_memory_is_limited(container):
     spy = f"""
         try:
@@ -329,6 +331,7 @@ def test_what_is_visible_tells_nothing_of_a_withheld_group(exported, option, vis
     assert wrong == crashing and "variance-used" in wrong[0]["output"]
 
 
+@pytest.mark.slow
 def test_a_file_that_never_ends_costs_only_its_own_problem(runner):
     judge = Judge(PACK, time_limit=1000, runner=runner)
     sleeper = SOLVED[PLACES["class-scores"]].replace("return", "__import__('time').sleep(9999);")

@@ -221,6 +221,7 @@ def test_an_authors_pack_is_out_of_reach(pack):
 
 
 @needs_root
+@pytest.mark.slow
 def test_without_landlock_a_readable_pack_is_refused_with_the_fix(open_pack):
     command = [*NO_LANDLOCK, sys.executable, "-c", f"import grader; grader.Judge({open_pack!r})"]
     refusal = subprocess.run(command, capture_output=True, text=True).stderr
@@ -243,6 +244,7 @@ def open_pack(pack):
         yield folder
 
 
+@pytest.mark.slow
 def test_with_neither_a_judge_refuses_and_the_command_goes_on():
     host = [*ORDINARY_USER, *NO_LANDLOCK]
     command = [*host, sys.executable, "-c", "import grader; grader.Judge()"]

@@ -416,6 +416,7 @@ def wait_until_dropped(client):
             pass
 
 
+@pytest.mark.slow
 def test_stalled_connections_take_neither_the_judges_descriptors_nor_a_grades_place(
     pack, tmp_path, held
 ):
@@ -444,6 +445,7 @@ def test_too_few_descriptors_are_refused_at_start():
     assert "ulimit -n" in result.stderr
 
 
+@pytest.mark.slow
 def test_slow_clients_are_dropped_and_hold_up_no_shutdown(pack, tmp_path, held):
     def never_read():
         client = stack.enter_context(service.connect(b""))
@@ -481,6 +483,7 @@ def test_slow_clients_are_dropped_and_hold_up_no_shutdown(pack, tmp_path, held):
         assert service.process.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_stalled_uploads_share_a_bounded_memory(service):
     def large():
         return service.grade(notebook({"cell_type": "raw", "source": "A" * (19 << 20)}, RIGHT))

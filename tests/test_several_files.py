@@ -95,7 +95,7 @@ WAYS = {
     "saved on Windows": {
         n: b"\xef\xbb\xbf" + t.replace("\n", "\r\n").encode() for n, t in WHOLE.items()
     },
-    "with litter": WHOLE
+    "with ignored files": WHOLE
     | {
         "report.pdf": b"%PDF\0",
         "a1.ipynb": notebook("from course.net.model import predict", "while True: predict(1)"),

@@ -15,11 +15,20 @@ from support import GRADE, RIGHT, SGNS, WRONG, Tag, notebook, sgns, wait_for
 from grader import Judge
 from grader.runner.pool import Pool
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's processes")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's processes"),
+]
 
 HOG = sgns("x = []\nwhile len(x) < 50: x.append(torch.ones(2 * 10**7))\ntime.sleep(60)")
 # A thread is a sign, seen from outside, that the submission has begun.
 BEGIN = "import threading\nthreading.Thread(target=time.sleep, args=[99], daemon=True).start()\n"
+
+
+def held_until(gate):
+    """A right answer that begins, and then waits for this path to exist."""
+    wait = f"while not os.path.exists({str(gate)!r}): time.sleep(0.01)"
+    return sgns("return right(*args)", BEGIN + wait)
 
 
 def begun(processes):
@@ -32,15 +41,16 @@ def begun(processes):
     return None
 
 
-def test_a_grade_outlives_the_fork_server():
+def test_a_grade_outlives_the_fork_server(tmp_path):
     with JudgeElsewhere() as judge:
         judge.grade(RIGHT)
         (server,) = psutil.Process(judge.process.pid).children()
-        judge.send(sgns("return right(*args)", BEGIN + "time.sleep(1.5)"))
+        judge.send(held_until(tmp_path / "go"))
         child = wait_for(lambda: begun(server.children()))
         server.kill()
+        wait_for(lambda: not _lives(child))
+        (tmp_path / "go").touch()
         assert judge.receive()["verdict"] == "AC"
-        assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
 
         (idle,) = psutil.Process(judge.process.pid).children()
         idle.kill()
@@ -48,13 +58,14 @@ def test_a_grade_outlives_the_fork_server():
 
 
 @pytest.mark.parametrize(("kills", "verdict"), [(1, "AC"), (3, "JE")])
-def test_a_child_killed_from_outside_is_tried_again(judge, kills, verdict):
+def test_a_child_killed_from_outside_is_tried_again(judge, tmp_path, kills, verdict):
     with ThreadPoolExecutor() as threads:
-        report = threads.submit(judge.grade, sgns("return right(*args)", BEGIN + "time.sleep(1)"))
+        report = threads.submit(judge.grade, held_until(tmp_path / "go"))
         for _ in range(kills):
             child = wait_for(lambda: begun(psutil.Process().children(recursive=True)))
             child.kill()
             wait_for(lambda child=child: not _lives(child))
+        (tmp_path / "go").touch()
     assert report.result().verdict == verdict
 
 
@@ -92,10 +103,11 @@ def test_a_host_like_gvisor_with_nowhere_to_write():
     assert (report["verdict"], report["isolation"]) == ("AC", "user"), report["message"]
 
 
-def test_a_service_managers_sigterm_is_not_the_learners_crash(judge):
+def test_a_service_managers_sigterm_is_not_the_learners_crash(judge, tmp_path):
     with ThreadPoolExecutor() as threads:
-        report = threads.submit(judge.grade, sgns("return right(*args)", BEGIN + "time.sleep(1)"))
+        report = threads.submit(judge.grade, held_until(tmp_path / "go"))
         wait_for(lambda: begun(psutil.Process().children(recursive=True))).terminate()
+        (tmp_path / "go").touch()
     assert report.result().verdict == "AC"
 
 
@@ -133,13 +145,14 @@ def _lives(process):
 
 def test_what_an_unconfined_submission_starts_ends_with_it(unconfined):
     daemon = """
+        reading, writing = os.pipe()
         if not os.fork():
             os.setsid()
             if not os.fork():
-                print(os.getpid(), flush=True)
+                os.write(writing, b"%d" % os.getpid())
                 time.sleep(60)
             os._exit(0)
-        time.sleep(0.5)
+        print(int(os.read(reading, 20)))
     """
     report = unconfined.grade(sgns("return right(*args)", daemon))
     assert report.verdict == "AC"

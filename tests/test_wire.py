@@ -17,7 +17,7 @@ from grader.runner.calls import Returned, decode_outcome
 from grader.runner.errors import Stopped
 from grader.runner.printed import Printed
 
-ROOM = 1 << 16
+MAX_BYTES = 1 << 16
 TAGS = st.sampled_from(["tensor", "numpy", "dict", "tuple", "opaque", "W_in", "W_out", "\ud800"])
 SIZES = st.sampled_from([0, 1, 2, 3, -1, 1 << 31, 1 << 62, 1 << 64, 1.0, True, None])
 LIES = st.tuples(
@@ -59,9 +59,9 @@ def raw(header, payload=b""):
     return wire.PREFIX.pack(len(header), len(payload)) + header + payload
 
 
-def frames_in(read_into, room=ROOM):
+def frames_in(read_into, max_bytes=MAX_BYTES):
     reader = wire.FrameReader()
-    while (frame := reader.take(room)) or reader.fill(read_into):
+    while (frame := reader.take(max_bytes)) or reader.fill(read_into):
         if frame:
             yield frame
 
@@ -70,7 +70,7 @@ def receive(data):
     """The outcome, None while the frame is incomplete, or "garbled"."""
     try:
         frame = next(frames_in(io.BytesIO(data).readinto), None)
-        return frame and decode_outcome(frame, ROOM)
+        return frame and decode_outcome(frame, MAX_BYTES)
     except (wire.BadFrame, Stopped):
         return "garbled"
 
@@ -165,7 +165,7 @@ def test_a_truncated_frame_is_no_answer(prepared):
     assert {receive(frame[:end]) for end in range(len(frame))} == {None}
 
 
-@given(st.integers(0, wire.UNBOUNDED), st.integers(ROOM, wire.UNBOUNDED), st.booleans())
+@given(st.integers(0, wire.UNBOUNDED), st.integers(MAX_BYTES, wire.UNBOUNDED), st.booleans())
 def test_an_oversized_frame_is_refused_on_its_first_bytes(any_size, large, swap):
     sizes = (large, any_size) if swap else (any_size, large)
     assert receive(wire.PREFIX.pack(*sizes)) == "garbled"
@@ -188,7 +188,7 @@ def test_a_costly_frame_is_refused_in_bounded_memory(value):
     tracemalloc.start()
     try:
         assert receive(raw(b'{"value":' + value + b"}", bytes(8))) == "garbled"
-        assert tracemalloc.get_traced_memory()[1] < 64 * ROOM
+        assert tracemalloc.get_traced_memory()[1] < 64 * MAX_BYTES
     finally:
         tracemalloc.stop()
 

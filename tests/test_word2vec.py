@@ -149,6 +149,7 @@ def random_matrices(generator):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.slow
 def test_skipgram_puts_words_with_shared_contexts_nearest_each_other(seed):
     generator = torch.Generator().manual_seed(seed)
     corpus = sentences(1500, generator)
@@ -187,6 +188,7 @@ def test_skipgram_puts_words_with_shared_contexts_nearest_each_other(seed):
     assert nouns_nearest_their_own_kind(W_in) == TOPICS * NOUNS
 
 
+@pytest.mark.slow
 def test_cbow_puts_words_with_shared_contexts_nearest_each_other():
     generator = torch.Generator().manual_seed(0)
     corpus = sentences(2700, generator)[:, 1::2]  # without "the"

@@ -168,6 +168,7 @@ def test_time_limit(hurried, name):
     assert [case.verdict for case in report.cases[:4]] == ["AC", "TLE", None, None]
 
 
+@pytest.mark.slow
 def test_time_limit_while_loading(hurried):
     report = hurried.grade(sgns("return right(*args[:5], lr * k)", "k = 0\nwhile True: k += 1"))
     assert_refused(report, "TLE", r"k depends on submission.py, line \d+, which did not finish")

@@ -4,7 +4,7 @@
   it. It is a *survivor* if the cases do not kill it.
 - A *probe* is an extra input, made by perturbing a case (`probes`). It is *fair* if all right
   solutions must agree on it (`fairness`).
-- A *coverage gap* is a fair probe that a survivor clearly fails. The docs call it a hole.
+- A *coverage gap* is a fair probe that a survivor clearly fails.
 - An *equivalent variant* is the reference with its arithmetic done in another valid way. It shows
   whether the tolerance is too tight (`equivalent_variants`).
 
