@@ -393,6 +393,8 @@ def test_ctrl_c_keeps_the_finished_rows_and_leaves_no_process(tmp_path):
             stdout=file,
             stderr=terminal,
             env=os.environ | tag.env | {"TERM": "xterm"},
+            # A shell starts a job in the background with SIGINT ignored, and children inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         try:
             seen = b""

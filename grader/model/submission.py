@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self, TypeAlias
 
 # These limits bound the memory, disk space and time that one submission can cost the judge. Lower
-# ones would turn away more real work. docs/reference.md and docs/several-files.md quote them.
+# ones would turn away more real work. docs/reference.md quotes them.
 CODE_BYTES = 1 << 20  # the most source code in one file or notebook
 NOTEBOOK_BYTES = 20 << 20  # the largest notebook file, with its outputs
 DATA_BYTES = 128 << 20  # A larger file may be handed in, but the code cannot open it.

@@ -46,7 +46,7 @@ class Family(NamedTuple):
     makes_mutants: bool = False
 
 
-# The columns are edits, cost, hint and is_slip. Among a function's edits of equal cost, those of
+# The columns are edits, cost, hint and makes_mutants. Among edits of equal cost, those of
 # an earlier row come first.
 _ROWS = [
     Family(names.outdated, 0, "whether this name still exists in today's Python and NumPy"),

@@ -65,8 +65,8 @@ class Group:
     draws: int = 32  # how many times each case is called, if the problem is random
 
 
-# How far above its stated memory limit a child is stopped. The allocator takes memory in huge
-# pages and keeps some that was freed, by an amount that differs from run to run. With too small a
+# How far above its stated memory limit a child is stopped. The allocator takes memory in large
+# blocks and keeps some that was freed, by an amount that differs from run to run. With too small a
 # margin, code within the limit would sometimes fail; with too large a one, code over it would pass.
 _MARGIN_MIB = 16
 

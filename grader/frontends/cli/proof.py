@@ -49,7 +49,7 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
 
     if proof.variations:
         rows = [[each.name, _describe_variation(each)] for each in proof.variations]
-        yield _table(["Honest variation", "Tolerance used"], rows)
+        yield _table(["Equivalent variant", "Tolerance used"], rows)
     if proof.attack and proof.attack.mutants:
         yield Padding(Text(_describe_attack(proof.attack)), (1, 0, 0, 2))
 
