@@ -42,7 +42,8 @@ class Child(BaseChild):
             "load": self._load,
             "repair": self._repair,
         }
-        syntax.transformer()  # A fork server loads it once, for all its children.
+        # Load the translator of IPython's syntax now, so that every fork inherits it.
+        syntax.transformer()
 
     def _survey(self, request: dict[str, Any], source: bytearray) -> None:
         """Reply with the wanted names that a file defines, or seems to if it does not parse."""

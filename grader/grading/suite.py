@@ -73,7 +73,7 @@ class LoadedProblem:
         return self._prepared(load_cases(self.problem))
 
     def suite(self, seed: int | None) -> Suite:
-        """Return `everything(seed)`, or `examples()` if the seed is None. Each is made once."""
+        """Return `full_suite(seed)`, or `examples()` if the seed is None. Each is made once."""
         with self._preparing:
             if seed not in self._suites:
                 self._suites[seed] = self.examples() if seed is None else self.full_suite(seed)

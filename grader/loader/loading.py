@@ -1,4 +1,4 @@
-"""Have a child load a submission as its author ran it.
+"""Have a child load a submission, by importing it or by replaying it.
 
 A plain file or notebook takes one child. It takes a new one when a file fails to import and must be
 replayed, when a statement can be stopped only by killing the child or has left it unfit to grade,
@@ -99,7 +99,8 @@ class Loader:
         If it is not, the statements to blame are left out of the next replay.
         """
         connection, pacing = session.connection, self._pacing
-        # What a needed statement did before it was cut may matter, so it runs again, hurried.
+        # Leave out the statements that were cut short, unless the answer needs them. What a needed
+        # one did before it was cut may matter, so it runs again, for `HURRIED_SECONDS` at most.
         unneeded = [key for key, need in pacing.cut.items() if need is Need.NONE]
         self._left_out = dict.fromkeys(unneeded, Cut.TIME) | self._left_out
         plan = ReplayPlan(setup.limits.memory_bytes // _SPARE_SHARE, self._left_out)

@@ -1,8 +1,8 @@
 """Decide how long each statement of a replay may take, and stop the one that takes longer.
 
-Each statement gets 2 s. One that the answer needs gets the problem's whole time, until another of
-its kind has used that time in vain. So that no notebook can make a learner wait for minutes, the
-2 s become half a second once enough time has gone on slow statements.
+A statement usually gets 2 s. One that the answer needs gets the problem's whole time limit, unless
+another with the same level of `Need` has already been cut short. So that no notebook can make a
+learner wait for minutes, the 2 s become half a second once enough time has gone on slow statements.
 
 Time here is what a clock would show on an idle host, so a busy host changes no verdict.
 """

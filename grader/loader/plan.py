@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Any, Self
 
-# A statement's file or cell, its line, and its number within that cell. It is alike in every child.
+# Names a statement by its file or cell, its line, and its number within that cell. A statement has
+# the same key in every child.
 Key = tuple[str, int, int]
 # The judge sends this to cut the running statement short. Windows has no signal to spare.
 INTERRUPT = None if sys.platform == "win32" else signal.SIGUSR1

@@ -16,7 +16,7 @@ from grader.mutation.source import Change, Edit, Function, Source, Span
 
 _Node = TypeVar("_Node", bound=ast.AST)
 LIBRARIES = {"np", "numpy", "torch", "F", "math", "nn"}  # names that are taken to be modules
-# These are groups of the kinds that `Held.kind` can name.
+# These are groups of the kinds that `ValueSummary.kind` can name.
 ARRAYS = ("array", "tensor")
 NUMBERS = ("int", "float")
 NUMERIC = ARRAYS + NUMBERS

@@ -1,7 +1,10 @@
 """Hands out children, and starts again if a child is killed or the fork server dies.
 
 A *spare* is a child that was started before it is needed. A *kept* child has run the pack's code,
-and waits for more of the same series. A *preloaded* one has torch's slow modules imported.
+and waits for more work of the same *series*, which is any object that callers pass in order to
+share a child. A *preloaded* child has torch's slow modules imported.
+
+The docstrings of `Runner`, in `interface.py`, describe `host`, `run` and `run_pack_code`.
 """
 
 import threading
@@ -98,7 +101,7 @@ class Pool:
                 result = work(session)
             if self._spawn:  # Spares start only now, because their imports would slow the work.
                 with self._lock, suppress(OSError):
-                    # The search for a faulty line takes one, and its proof another.
+                    # The search for a faulty line takes one, and confirming the line another.
                     while starter is self._starter and len(self._spares[preloaded]) < 2:
                         self._spares[preloaded].append(starter.start_child(preloaded))
             return result

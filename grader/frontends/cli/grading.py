@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from grader.judge import Judge
     from grader.runner.pool import Sandbox
 
-# The formats that another system reads, and first those of them that give a student's grade.
+# A platform is another system that reads the output. A scoring one takes a student's grade from it.
 _SCORING_PLATFORMS = ("gradescope", "prairielearn")
 _PLATFORMS = ("junit", *_SCORING_PLATFORMS)  # each is a module of `grader.formats`
 

@@ -143,6 +143,13 @@ class TimedReplay(Replay):
             super()._on_failure(statement, error)
 
     def _run_inner(self, position: int) -> None:
+        """Run a statement that lies within an `if`, `with`, `try` or `match`, on its own clock.
+
+        `statements.py` replaces each such statement with a call of the built-in that `RUN_INNER`
+        names, which is this method.
+
+        position: the statement's index in `Statements.all`.
+        """
         with self._outer_paused():
             self._run(self._statements.all[position])
 
