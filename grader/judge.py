@@ -289,14 +289,14 @@ class Judge:
             job.note_problem(self.pack.problem(job.slug))
         detector = ProblemDetector(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
-        run = self._runner.run(partial(self._run_in_child, job, detector, Loader(job.on_slow)))
+        run = self._runner.run(partial(self._choose_and_run, job, detector, Loader(job.on_slow)))
         report = build_report(run, job.draft, with_values=job.with_values)
         if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
         return self._with_diagnosis(report, run) if job.diagnose else report
 
-    def _run_in_child(
+    def _choose_and_run(
         self, job: _GradingJob, detector: ProblemDetector, loader: Loader, session: Session
     ) -> GradingRun:
         """Choose the file and the problem, and then have the session's child run the cases.
