@@ -266,7 +266,7 @@ class Judge:
                 other = job.submission.answered_by(path)
                 next_job = replace(job, submission=other, slug=job.draft.problem)
                 reports.append(self._grade_file_or_report_fault(next_job))
-        return best_of(reports, [job.submission.files[path].name for path in paths])
+        return best_of(reports, job.submission, paths)
 
     def _grade_file_or_report_fault(self, job: _GradingJob) -> Report:
         """Grade one file. If it stops early, or the pack or the host fails, report that instead."""

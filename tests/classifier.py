@@ -1,5 +1,8 @@
 """Students' work on the assignment of docs/example-pack."""
 
+import csv
+import io
+
 from support import ROOT
 
 PACK = ROOT / "docs/example-pack"
@@ -17,3 +20,11 @@ SKELETON = {
 SOLVED = SKELETON | dict(zip(PLACES.values(), (FEATURES, LAYERS, LOSS), strict=True))
 SUMMED = SOLVED | {PLACES["classifier-loss"]: LOSS.replace(".mean()", ".sum()")}
 UNSCALED = FEATURES.replace("/ deviation", "/ deviation**2")
+
+
+def table(path):
+    return list(csv.reader(io.StringIO(path.read_text("utf-8"))))
+
+
+def totals(folder):
+    return {row[0]: row[-1] for row in table(folder / "out/grades.csv")[1:]}

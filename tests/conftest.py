@@ -90,7 +90,15 @@ def run(runner, monkeypatch, tmp_path):
 
     def invoke(*words, status=0):
         result = CliRunner().invoke(command, list(map(str, words)), catch_exceptions=False)
-        assert result.exit_code == status, result.output
+        assert status in (None, result.exit_code), result.output
         return result.output
 
     return invoke
+
+
+@pytest.fixture
+def first_step(run, tmp_path):
+    """Grades the folder `in` on one problem of a copy of the pack."""
+    shutil.copytree(ROOT / "docs/example-pack", tmp_path / "pack")
+    words = "class in --problem standardize --pack pack --output out"
+    return partial(run, *words.split())

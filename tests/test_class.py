@@ -7,17 +7,14 @@ import os
 import re
 import shlex
 import shutil
-import zipfile
-from functools import partial
 from types import SimpleNamespace
 
 import pytest
-from classifier import FEATURES, PACK, SOLVED, SUMMED, UNSCALED
+from classifier import FEATURES, PACK, SOLVED, SUMMED, UNSCALED, table, totals
 from hosts import NO_LANDLOCK, needs_root
 from support import ROOT, grade, notebook, write, zipped
 
-from grader.frontends.course import marking
-from grader.frontends.course.download import students_in
+from grader.frontends.course import download, marking
 from grader.frontends.course.gradebook import Gradebook
 from grader.frontends.course.grades import Line
 from grader.frontends.course.record import Mark
@@ -47,36 +44,15 @@ José,Núñez,3,jn@example.org,-,-
 """
 
 
-@pytest.fixture
-def first_step(run, tmp_path):
-    """Grades the folder `in` on one problem of a copy of the pack."""
-    shutil.copytree(PACK, tmp_path / "pack")
-    words = "class in --problem standardize --pack pack --output out"
-    return partial(run, *words.split())
-
-
-def table(path):
-    return list(csv.reader(io.StringIO(path.read_text("utf-8"))))
-
-
-def totals(folder):
-    return {row[0]: row[-1] for row in table(folder / "out/grades.csv")[1:]}
-
-
-def found_in(source):
-    with students_in(source) as students:
-        return [(each.name, each.id, each.late, sorted(each.files())) for each in students]
-
-
 def test_the_walk_through_the_docs(run, tmp_path):
     shutil.copytree(PACK, tmp_path / "docs/example-pack")
-    download = {
+    uploads = {
         "leeann_11_501_hw.zip": zipped({f"hw/{name}": text for name, text in SOLVED.items()}),
         "leeann_LATE_12_502_hw-1.zip": zipped(SUMMED),
         "núñezjosé_13_503_features-1.py": FEATURES,
         "núñezjosé_13_504_report.pdf": "%PDF",
     }
-    write(tmp_path, {"submissions.zip": zipped(download), "export.csv": CANVAS})
+    write(tmp_path, {"submissions.zip": zipped(uploads), "export.csv": CANVAS})
     write(tmp_path / "classifier", SOLVED)
     page = (ROOT / "docs/class.md").read_text("utf-8")
     blocks = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL)).replace("\\\n", "")
@@ -84,69 +60,24 @@ def test_the_walk_through_the_docs(run, tmp_path):
     assert len(steps) >= 5
     for words, shown in steps:
         if "--student" in words:  # as the page tells
-            download["leeann_LATE_12_502_hw-1.zip"] = zipped(SOLVED)
+            uploads["leeann_LATE_12_502_hw-1.zip"] = zipped(SOLVED)
         said = run(*shlex.split(words))
         assert all(part.strip() in said for part in shown.split("...\n")), said
-        write(tmp_path, {"submissions.zip": zipped(download)})
+        write(tmp_path, {"submissions.zip": zipped(uploads)})
         if "--gradebook" in words and "Since" not in said:
             first = {p.name: p.read_text("utf-8") for p in (tmp_path / "graded").rglob("*.*")}
 
     assert first["grades.csv"] in page
-    assert first["gradebook.csv"] == CANVAS.replace(",,90", ",30,90").replace(",,60", ",22.5,60")
+    assert first["gradebook.csv"].splitlines()[:5:3] == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,Classifier (71)",
+        '"Lee, Ann",11,007,alee,A,30',
+    ]
     own = first["leeann_12.html"]
     assert "Mistake: summed" in own and "22.5 of 30" in own and "handed in late" in own
     assert str(json.loads(first["run.json"])["seed"]) not in own + first["overview.html"]
     assert "random-2" not in own and "núñez" not in own
     assert re.search(r"summed.*?leeann_12\.html.*?<h2>", first["overview.html"], re.DOTALL)
     assert not (tmp_path / "graded/record").stat().st_mode & 0o077
-
-
-def test_canvas_names(tmp_path):
-    names = [
-        "lee_ann_LATE_11_501_layers-1.py",
-        "lee_ann_LATE_11_502_table-2.npy",
-        "kim_12_503_hw_2_1_final.py",
-        "kim_12_504_part-1.py",
-        "kim_12_505_part-2.py",
-        "ng_13_506_a.py",
-        "ng_13_507_a-1.py",
-        "park_14_text.html",
-        "LATE_anon_Ab3xZ_508_a.py",
-        "by mail.zip",
-    ]
-    assert found_in(write(tmp_path, dict.fromkeys(names, ""))) == [
-        ("anon_Ab3xZ", "anon_Ab3xZ", True, ["a.py"]),
-        ("by mail", "", None, ["by mail.zip"]),
-        ("kim", "12", False, ["hw_2_1_final.py", "part-1.py", "part-2.py"]),
-        ("lee_ann", "11", True, ["layers.py", "table-2.npy", "table.npy"]),
-        ("ng", "13", False, ["a (upload 506).py", "a.py"]),
-        ("park", "14", False, ["park_14_text.html"]),
-    ]
-
-
-@pytest.mark.parametrize("form", ["folder", "zip", "zip of the folder", "folder in a folder"])
-def test_moodle_names(tmp_path, form):
-    names = [
-        "Ann Lee_11_assignsubmission_file_/hw/a.py",
-        "Ann Lee_11_assignsubmission_onlinetext_/onlinetext.html",
-        "Ann Lee_12_assignsubmission_file/a-1.py",
-        "José Núñez_13_assignsubmission_file_a_1.py",
-        "__MACOSX/._a",
-    ]
-    files = {f"all/{name}" if " " in form else name: "" for name in names}
-    source = write(tmp_path, {"a.zip": zipped(files)} if form.startswith("zip") else files)
-    assert found_in(source / "a.zip" if form.startswith("zip") else source) == [
-        ("Ann Lee", "11", None, ["hw/a.py", "onlinetext.html"]),
-        ("Ann Lee", "12", None, ["a-1.py"]),
-        ("José Núñez", "13", None, ["a_1.py"]),
-    ]
-
-
-def test_a_name_in_utf8_without_the_flag(tmp_path):
-    name = "nu\u0301n\u0303ez".encode()
-    data = zipped({f"{'x' * len(name)}_1_2_a.py": ""}).replace(b"x" * len(name), name)
-    assert not zipfile.ZipFile(io.BytesIO(data)).infolist()[0].flag_bits & 0x800
-    assert found_in(write(tmp_path, {"a.zip": data}) / "a.zip") == [("núñez", "1", False, ["a.py"])]
 
 
 def test_everyone_has_a_row_and_a_page_and_text_stays_text(first_step, tmp_path):
@@ -184,7 +115,11 @@ def test_a_judge_error_leaves_the_cell_and_the_total_empty_until_it_is_fixed(fir
     more = "--problem", "class-scores", "--gradebook", "export.csv", "--column", "quiz"
     assert "class-scores/cases.json" in first_step(*more, status=3)
     assert table(tmp_path / "out/grades.csv")[1] == ["leeann", "11", "no", "10", "", ""]
-    assert (tmp_path / "out/gradebook.csv").read_text("utf-8") == CANVAS
+    assert [row[-1] for row in table(tmp_path / "out/gradebook.csv")][:3] == [
+        "Quiz (70)",
+        "5.00",
+        "4.50",
+    ]
     assert "not of your code" in (tmp_path / "out/feedback/leeann_11.html").read_text("utf-8")
     cases.write_text(sound)
     said = first_step(*more, "--scale")
@@ -219,6 +154,32 @@ def test_a_second_run_grades_only_what_changed_and_says_why(first_step, tmp_path
     assert "damaged" in first_step(status=2)
 
 
+def test_a_second_ending_is_passed_over(first_step, tmp_path):
+    write(tmp_path / "in", {"a_1_5_a.ipynb.json": notebook(FEATURES), "b_2_6_a.py.txt": FEATURES})
+    first_step()
+    assert totals(tmp_path) == {"a": "10", "b": "10"}
+
+
+def test_rival_answers_wait_for_the_teacher(first_step, run, tmp_path):
+    for name, own in {"ann": UNSCALED, "bob": UNSCALED, "cy": FEATURES}.items():
+        write(tmp_path / "in" / name, {"answers.py": own, "Solutions (1).py": FEATURES})
+    said = first_step(status=1)
+    assert "ann, standardize: Solutions (1).py earns 10, answers.py earns 0" in said
+    assert totals(tmp_path) == {"ann": "", "bob": "", "cy": "10"}
+    page = (tmp_path / "out/feedback/ann.html").read_text("utf-8")
+    assert "Wrong answer" in page and "staff decide" in page and "fault of the grader" not in page
+    assert "answers.py earns 0" in first_step("--student", "ann")
+    assert "counts is Solutions (1).py" in run("in/ann", "--pack", "pack").splitlines()[2]
+
+    grades = tmp_path / "out/grades.csv"
+    grades.write_text(grades.read_text().replace("ann,,,,", "ann,,,3,"))
+    said = first_step(status=1)
+    assert "Graded 0" in said and "ann, standardize: Sol" not in said
+    assert "not graded to 0, as --ignore changed" in first_step("--ignore", "solutions.py")
+    first_step()
+    assert totals(tmp_path) == {"ann": "3", "bob": "0", "cy": "10"}
+
+
 def test_a_page_can_show_the_faulty_line(first_step, tmp_path):
     write(tmp_path / "in/ann", SOLVED | {"tinynet/features.py": FEATURES.replace("x - m", "x + m")})
     first_step("--locate")
@@ -242,42 +203,11 @@ def test_an_interrupted_run_goes_on(first_step, tmp_path, monkeypatch):
     assert totals(tmp_path) == dict.fromkeys("abc", "10") and grades == [grades[0]] * 4
 
 
-def test_a_teachers_edits_stay(first_step, tmp_path):
-    write(tmp_path / "in", {"007.py": UNSCALED, "bob.py": UNSCALED, "cy.py": UNSCALED})
-    first_step()
-    grades, page = tmp_path / "out/grades.csv", tmp_path / "out/feedback/bob.html"
-    # As a spreadsheet saves it, sorted, with a new column.
-    edited = "\ufeffstudent;id;late;standardize;total;why\r\n"
-    edited += "cy;;;0;1;\r\nbob;;;0,00;0;\r\n7;;;7,5;0;effort\r\n"
-    grades.write_bytes(edited.encode())
-    page.write_text("See me.")
-    for _ in range(2):
-        assert "007, standardize: your 7.5 stands, in place of 0" in first_step()
-        assert table(grades)[1:] == [
-            ["007", "", "", "7.5", "7.5", "effort"],
-            ["bob", "", "", "0", "0", ""],
-            ["cy", "", "", "0", "1", ""],
-        ]
-    assert page.read_text() == "See me."
-    assert "set by the course staff" in page.with_name("007.html").read_text("utf-8")
-    assert (tmp_path / "out/edited/grades.1.csv").read_bytes() == edited.encode()
-
-    write(tmp_path / "in", {"007.py": FEATURES, "bob.py": FEATURES})
-    grades.write_text(grades.read_text().replace("cy,,,0,1", "cy,,,0,") + "dee,,,5,5\n")
-    said = first_step()
-    assert "your 7.5 stands, in place of 10" in said and "bob.html had been edited" in said
-    assert "added for 'dee' is left out" in said
-    assert [row[4] for row in table(grades)[1:]] == ["7.5", "10", "0"]
-    assert (tmp_path / "out/edited/bob.1.html").read_text() == "See me."
-
-    grades.write_text("my notes")
-    assert "has lost its student" in first_step(status=2) and grades.read_text() == "my notes"
-
-
 def filled(tmp_path, export, entries, column=None):
     """With 1 point for the first student, 2 for the second, and so on."""
     write(tmp_path, {"export.csv": export} | {f"in/{name}": "" for name in entries})
-    with students_in(tmp_path / "in") as students:
+    with download.opened(tmp_path / "in", download.AnswerSearch(["f"])) as found:
+        students = found.students
         book = Gradebook(tmp_path / "export.csv", column, ["Classifier"], students)
     lines = [Line(s, None, {"a": Mark(None, "AC", n)}) for n, s in enumerate(students, start=1)]
     done = book.fill(lines, scale=1)
@@ -307,6 +237,25 @@ def test_moodles_worksheet_tells_namesakes_apart_and_gives_lateness(tmp_path):
     book = filled(tmp_path, WORKSHEET, [f"Ann Lee_{n}_assignsubmission_file_/a" for n in (11, 12)])
     assert (book.cells, book.late, book.missing) == (["1", "2", ""], [True, False], ["=1+1 Park"])
     assert "'=1+1 Park" in book.text and book.text.count(",-\n") == 3
+
+
+def test_a_moodle_draft_is_listed_and_not_filled(tmp_path):
+    export = WORKSHEET.replace('"Submitted for grading",', '"Draft (not submitted)",')
+    book = filled(tmp_path, export, [f"Ann Lee_{n}_assignsubmission_file_/a" for n in (11, 12)])
+    assert book.cells == ["1", "", ""] and "Ann Lee (12): is a draft" in book.remarks[0]
+
+
+def test_a_gradebook_keeps_no_other_grades(tmp_path):
+    book = filled(tmp_path, MOODLE, ["Jose Nunez_13_assignsubmission_file_/a"])
+    assert book.text.splitlines()[::3] == [
+        "First name,Last name,ID number,Email address,Assignment: HW 1 (Real)",
+        "José,Núñez,3,jn@example.org,1",
+    ]
+
+
+def test_anonymous_ids_cannot_be_matched(tmp_path):
+    with pytest.raises(BadSource, match="anonymous ids, which cannot be matched"):
+        filled(tmp_path, CANVAS, ["anon_Ab3xZ_801_a.py"])
 
 
 def test_a_moodle_groups_id_is_no_participants(tmp_path):

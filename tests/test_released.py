@@ -1,6 +1,7 @@
-"""What users stored with release 0.1.0, which wrote everything in `released/`."""
+"""What users stored with a release, which wrote everything in `released/`."""
 
 import json
+import shutil
 from pathlib import Path
 
 from grader.authoring.cases import regenerate
@@ -29,3 +30,22 @@ def test_its_cases_are_kept_byte_for_byte(judge_of):
 
 def test_its_report_fits_the_schema():
     assert schemas.violation("report", REPORT) is None
+
+
+def test_its_class_keeps_its_seed_its_marks_and_its_edits(run, tmp_path):
+    shutil.copytree(RELEASED / "class", tmp_path, dirs_exist_ok=True)
+    said = run("class", "in", "--problem", "row-means", "--pack", PACK, "--output", "out")
+    assert "No one's points have moved" in said
+    assert (tmp_path / "out/grades.csv").read_text().splitlines() == [
+        "student,id,late,row-means,total,why",
+        "ann,11,no,10,10,",
+        "bob,12,yes,7.5,7.5,appeal",
+    ]
+    assert json.loads((tmp_path / "out/record/run.json").read_text())["seed"] == 7
+
+
+def test_its_mistakes_are_named(judge_of, tmp_path):
+    shutil.copytree(PACK, tmp_path, dirs_exist_ok=True)
+    shutil.copy(RELEASED / "mistakes.toml", tmp_path / "solutions/row-means")
+    report = judge_of(tmp_path).grade("def row_means(x):\n    return x.amax(1)")
+    assert report.diagnosis.id == "largest"

@@ -33,10 +33,9 @@ def render(reports: Sequence[Report]) -> str:
         return bounded_json({"output": fault, **_SETTINGS})
     output = text.render_all(reports).plain
     if len(reports) > 1:
-        # `render_all` gives only the heading of an accepted report, so its notes are added here.
+        # `render_all` gives only the heading of an accepted report, so its adjustments go here.
         accepted = [report for report in reports if report.verdict is Verdict.AC]
-        notes = [f"{r.title}: {r.note}" for r in accepted if r.note]
-        notes += [f"{r.title}: {each.words}" for r in accepted for each in r.adjustments]
+        notes = [f"{r.title}: {each.words}" for r in accepted for each in r.adjustments]
         output = "\n\n".join([output, *map(one_line, notes)])
     return _results(earned(reports), output, _tests_of(reports))
 

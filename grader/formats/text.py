@@ -41,6 +41,8 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     """
     page = _Page(width)
     page.lines.append(heading(report))
+    if report.note:
+        page.block(report.note, "yellow")
     for mistake in report.diagnoses:
         page.block(f"Mistake: {mistake.id}", "bold yellow")
         page.add(mistake.message)
@@ -70,8 +72,8 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     page.skipped(report.skipped)
     for adjustment in report.adjustments:
         page.block(adjustment.words, "dim")
-    if report.note or report.file:
-        page.block(report.note or f"Graded: {report.file}", "dim")
+    if report.file and not report.note:
+        page.block(f"Graded: {report.file}", "dim")
 
     failing = [group.name for group in report.groups if group.failed]
     if failing and len(report.groups) > 1:
@@ -100,7 +102,12 @@ def render_all(reports: Sequence[Report], width: int = WIDTH, *, every_case: boo
         total.append(", on only some of the cases", "not bold")
     in_full = [report for report in reports if every_case or report.verdict is not Verdict.AC]
     pages = [render(report, width, every_case=every_case) for report in in_full]
-    return Text("\n\n").join([*pages, Text("\n").join([*map(heading, reports), total])])
+    notes = [
+        Text(one_line(f"{report.title}: {report.note}"), "yellow")
+        for report in reports
+        if report.note and report not in in_full
+    ]
+    return Text("\n\n").join([*notes, *pages, Text("\n").join([*map(heading, reports), total])])
 
 
 def render_location(report: Report, width: int = WIDTH, *, with_title: bool = False) -> Text:

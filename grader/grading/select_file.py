@@ -203,14 +203,15 @@ def _explain_no_code(submission: Submission, wanted: Sequence[str]) -> str:
     return f"There is no Python file or notebook to grade{only}{more}. {advice}"
 
 
-def best_of(reports: Sequence[Report], names: Sequence[str]) -> Report:
+def best_of(reports: Sequence[Report], submission: Submission, paths: Sequence[str]) -> Report:
     """Return the best report, with a note on the choice if there were several files.
 
-    names: the names of all the files that could be the answer, whether or not they were graded.
+    paths: all the files that could be the answer, whether or not they were graded.
     """
     best = max(reports, key=_rank)
-    if len(names) < 2:
+    if len(paths) < 2:
         return best
+    names = [submission.files[path].name for path in paths]
     listed = ", ".join(names[:MOST_TRIED])
     note = (
         f"Several files hold an answer. The one that counts is {best.file}, the best of {listed}."
@@ -218,7 +219,7 @@ def best_of(reports: Sequence[Report], names: Sequence[str]) -> Report:
     if len(names) > MOST_TRIED and best.verdict is not Verdict.AC:
         more = len(names) - MOST_TRIED
         note += f" {more} more, such as {names[-1]}, went untried. Hand in one answer alone."
-    return replace(best, note=note)
+    return replace(best, note=note, rivals=tuple(paths))
 
 
 def _rank(report: Report) -> tuple[float, ...]:

@@ -16,7 +16,7 @@ from grader.model.submission import DATA_BYTES, NOTEBOOK_BYTES, File, Submission
 from grader.pack.problem import Problem
 
 # What a browser, a file manager or a course platform adds to the name of a second copy.
-_COPY = re.compile(r"( ?\(\d+\)|-\d{1,2}|( -)? copy( \d+)?)+(?=\.\w+$)")
+_COPY = re.compile(r"( ?\((upload )?\d+\)|-\d{1,2}|( -)? copy( \d+)?)+(?=\.\w+$)")
 # The total size of one person's files that are laid out. It bounds the disk space and the time that
 # writing them takes. Code cannot open the files that do not fit.
 _MOST_BYTES = 4 * DATA_BYTES

@@ -235,6 +235,7 @@ class Report:
     detail: str = ""  # for the operator alone, as it may hold hidden data
     file: str | None = None  # the file that was graded, if there were several
     note: str = ""  # how that file was chosen
+    rivals: tuple[str, ...] = ()  # the paths of all the files that were as likely, if several were
     problem: str | None = None  # its slug, or None if no problem was found
     title: str | None = None
     points: float = 0  # what a score of 1 is worth

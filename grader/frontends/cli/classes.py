@@ -1,10 +1,12 @@
 """`grade class`: check the options, and run the steps that `frontends/course/` provides."""
 
+import re
 import secrets
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +20,10 @@ from grader.frontends.files.archive import BadSource
 if TYPE_CHECKING:
     from grader.frontends.course.download import Student
     from grader.frontends.course.marking import Marker, Task
-    from grader.frontends.course.record import Record, RunSettings
+    from grader.frontends.course.names import Platform
+    from grader.frontends.course.record import RunSettings
+
+_MANUAL = re.compile(r"\s*(?P<name>\w[\w -]*?)\s*=\s*(?P<points>\d{1,6}(\.\d+)?)\s*")
 
 
 @click.command("class")
@@ -43,6 +48,20 @@ if TYPE_CHECKING:
 )
 @click.option("--column", metavar="NAME", help="The gradebook's assignment, if it has several.")
 @click.option("--scale", is_flag=True, help="Scale the totals to the gradebook's own maximum.")
+@click.option(
+    "--platform",
+    type=click.Choice(["canvas", "moodle", "folders"]),
+    help="Who named the entries of SOURCE, if that is not clear from the names.",
+)
+@click.option(
+    "--ignore", multiple=True, metavar="GLOB", help="Files to leave out of everyone's work."
+)
+@click.option(
+    "--manual",
+    multiple=True,
+    metavar="NAME=POINTS",
+    help="A column of grades.csv for you to fill, which counts in the total.",
+)
 @click.option("--student", metavar="NAME", help="Repeat this name's or id's grade. Writes nothing.")
 @click.option("--full", is_flag=True, help="With --student, show the hidden cases too.")
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
@@ -60,6 +79,9 @@ def grade_class(
     gradebook: Path | None,
     column: str | None,
     scale: bool,
+    platform: "Platform | None",
+    ignore: tuple[str, ...],
+    manual: tuple[str, ...],
     student: str | None,
     full: bool,
     regrade: bool,
@@ -74,13 +96,14 @@ def grade_class(
     SOURCE is Canvas's or Moodle's download, zipped or not, or a folder with one entry for each
     student.
     """
+    from grader.frontends.course import download
     from grader.frontends.course.appeal import find_student
-    from grader.frontends.course.download import students_in
+    from grader.frontends.course.course import Course
+    from grader.frontends.course.edits import read_edits
     from grader.frontends.course.gradebook import Gradebook
-    from grader.frontends.course.grades import read_grades
     from grader.frontends.course.marking import Marker
     from grader.frontends.course.record import Record
-    from grader.frontends.course.results import Course, write_results
+    from grader.frontends.course.results import write_results
     from grader.judge import Judge
 
     if (column or scale) and not gradebook:
@@ -91,9 +114,22 @@ def grade_class(
     title, tasks = _assignment(pack, track, problems)
     record = Record(output)
     staff_files = [output, gradebook] if gradebook else [output]
-    with _as_wrong_usage(), students_in(source, leaving_out=staff_files) as students:
-        run = _run_settings(record, seed, time_limit, must_exist=student is not None)
+    with _as_wrong_usage(), ExitStack() as stack:
+        recorded = record.load_run()
+        if student is not None and not recorded:
+            raise BadSource("--student repeats a grade, and --output holds no record of one.")
+        run = _continued(recorded, seed)
+        # An option that is not given stays as it was. Given as "", a list is emptied.
+        run.time_limit = time_limit or run.time_limit
         run.locate |= locate
+        run.platform = platform or run.platform
+        run.ignore = list(filter(None, ignore)) if ignore else run.ignore
+        run.manual = _manual_marks(manual) if manual else run.manual
+        _check_columns([*(task.slug for task in tasks), *run.manual])
+
+        search = download.AnswerSearch([f for task in tasks for f in task.functions], run.ignore)
+        found = stack.enter_context(download.opened(source, search, run.platform, staff_files))
+        students = found.students
         appellant = None if student is None else find_student(students, student)
         book = gradebook and Gradebook(gradebook, column, [title, tasks[0].slug], students)
         if book and scale and not book.out_of:
@@ -112,15 +148,20 @@ def grade_class(
             marker = Marker(judge, record, run)
             if appellant:
                 sys.exit(_appeal(marker, appellant, tasks, run, full))
-            read_grades(output)  # If grades.csv is broken, fail before the slow grading.
-            record.save_run(run)
+            stack.enter_context(record.started(run, recorded))
+            read_edits(output, run)  # If grades.csv is broken, fail before the slow grading.
+            click.echo(found.description())
             _mark_all(marker, students, tasks, jobs, regrade)
 
         command = _command_line(source, problems, title, pack, output)
-        course = Course(title, tasks, students, output, command, book or None, scale)
-        summary, is_complete = write_results(course, record, run)
-    click.echo(summary)
-    sys.exit(Exit.DONE if is_complete else Exit.JUDGE_ERROR)
+        course = Course(
+            title, tasks, run.manual, students, output, command, book or None, scale, not recorded
+        )
+        outcome = write_results(course, record, run)
+    click.echo(outcome.summary)
+    if outcome.has_judge_error:
+        sys.exit(Exit.JUDGE_ERROR)
+    sys.exit(Exit.NOT_ACCEPTED if outcome.has_rivals else Exit.DONE)
 
 
 def _command_line(
@@ -168,7 +209,6 @@ def _assignment(
 
     root: the pack's folder, or None for the bundled pack.
     """
-    from grader.frontends.course.grades import OWN_COLUMNS
     from grader.frontends.course.marking import Task
     from grader.pack import Pack
 
@@ -176,32 +216,47 @@ def _assignment(
         raise click.UsageError("Say what the assignment is, with either --track or --problem.")
     pack = Pack(root)
     slugs = pack.steps(track) if track else list(dict.fromkeys(problems))
-    if taken := set(slugs).intersection(OWN_COLUMNS):
-        raise click.UsageError(f"grades.csv has a column {min(taken)} already. Rename the problem.")
     tasks = [Task.of(pack, slug) for slug in slugs]
     # The title is the track's name as the pack spells it, or else the problems' titles.
     named = next((each.track for each in pack.listings if each.slug == slugs[0]), None)
     return (track and named) or ", ".join(task.title for task in tasks), tasks
 
 
-def _run_settings(
-    record: "Record", seed: int | None, time_limit: float | None, must_exist: bool
-) -> "RunSettings":
-    """Return the record's settings, or new ones for a first run, with any new time limit applied.
+def _continued(recorded: "RunSettings | None", seed: int | None) -> "RunSettings":
+    """Return a copy of the recorded settings, or new ones for a first run.
 
-    must_exist: refuse to start a new record, as for --student.
-    Raises `BadSource` for that, and if `seed` differs from the recorded one.
+    Raises `BadSource` if `seed` differs from the recorded one.
     """
     from grader.frontends.course.record import RunSettings
 
-    if not (run := record.load_run()):
-        if must_exist:
-            raise BadSource("--student repeats a grade, and --output holds no record of one.")
-        run = RunSettings(secrets.randbits(common.SEED_BITS) if seed is None else seed)
-    if seed not in (None, run.seed):
+    if not recorded:
+        return RunSettings(secrets.randbits(common.SEED_BITS) if seed is None else seed)
+    if seed not in (None, recorded.seed):
         raise BadSource("--output was graded with another seed. Give no seed, or a new --output.")
-    run.time_limit = time_limit or run.time_limit
-    return run
+    return replace(recorded)
+
+
+def _manual_marks(options: Sequence[str]) -> dict[str, float]:
+    """Return the maximum of each mark that --manual names."""
+    marks = {}
+    for option in filter(None, options):
+        if not (found := _MANUAL.fullmatch(option)):
+            cause = f"--manual takes a name and the most points, as in report=5, not {option!r}"
+            raise BadSource(f"{cause}. For a penalty, the most is 0.")
+        marks[found["name"]] = float(found["points"])
+    return marks
+
+
+def _check_columns(titles: Sequence[str]) -> None:
+    """Refuse a problem or a manual mark whose name another column of grades.csv has."""
+    from grader.frontends.course.grades import COMMENT, OWN_COLUMNS
+    from grader.frontends.course.sheets import normalised
+
+    taken = {*OWN_COLUMNS, COMMENT}
+    for title in map(normalised, titles):
+        if title in taken:
+            raise BadSource(f"grades.csv has a column {title} already. Choose another name.")
+        taken.add(title)
 
 
 def _mark_all(
@@ -233,9 +288,14 @@ def _appeal(
     from grader.frontends.course.appeal import comparison
 
     graded = marker.grade(student, tasks, known={})
-    reports = [report if full else report.for_learner() for _, _, report in graded]
-    common.print_trimmed(text.render_all(reports, common.console().width))
+    reports = [each if full else each.for_learner() for _, _, own in graded for each in own]
+    width = common.console().width
+    if len(reports) == len(tasks):
+        common.print_trimmed(text.render_all(reports, width))
+    else:  # A total would count each of the rival answers.
+        for report in reports:
+            common.print_trimmed(text.render(report, width).append("\n"))
     marks = {task.slug: mark for task, mark, _ in graded}
     sentences = comparison(marks, run.rows.get(student.key))
     click.echo("\n".join(["", *map(one_line, [f"{student}:", *sentences])]))
-    return Exit.DONE if all(m.points is not None for m in marks.values()) else Exit.JUDGE_ERROR
+    return Exit.JUDGE_ERROR if any(m.verdict == "JE" for m in marks.values()) else Exit.DONE

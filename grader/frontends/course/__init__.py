@@ -7,9 +7,10 @@ has changed. The gradebook is the platform's own CSV file, of which DIR gets a f
 
 A run has three steps, which `cli/classes.py` calls in turn. Start reading there.
 
-- `download.py` finds the students and their files, with `names.py`.
+- `download.py` finds the students and their files, with `entries.py` and `names.py`.
 - `marking.py` grades them, and saves the marks through `record.py`.
-- `results.py` writes DIR from the record, with `grades.py`, `gradebook.py` and `pages.py`.
+- `results.py` takes the teacher's entries from grades.csv (`edits.py`), and then writes DIR, with
+  `grades.py`, `gradebook.py` and `pages.py`.
 
 All of this runs in the judge's process. docs/class.md describes it for teachers.
 """

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from grader.frontends.course.changes import causes, describe_change
 from grader.frontends.course.download import Student
 from grader.frontends.course.names import normalised_name
+from grader.frontends.course.pages import describe_rivals
 from grader.frontends.course.record import Mark, RecordedRow
 from grader.frontends.course.sheets import format_points
 from grader.frontends.files.archive import BadSource
@@ -35,6 +36,8 @@ def comparison(marks: Mapping[str, Mark], recorded: RecordedRow | None) -> Itera
     """
     for slug, mark in marks.items():
         points = f"{format_points(mark.points)} points" if mark.points is not None else "not graded"
+        if mark.rivals:
+            points = describe_rivals(mark)
         if not recorded or not (was := recorded.marks.get(slug)):
             yield f"{slug}: {points}. The record has no grade for it."
         elif was.points != mark.points:

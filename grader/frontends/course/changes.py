@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.frontends.course.grades import Line
+from grader.frontends.course.names import with_id
 from grader.frontends.course.record import Mark, RecordedRow
 from grader.frontends.course.sheets import format_points
 
@@ -29,7 +30,7 @@ def changes(lines: Sequence[Line], before: Mapping[str, RecordedRow]) -> Iterato
     present = {line.student.key for line in lines}
     for key, row in before.items():
         if key not in present:
-            person = f"{row.student} ({row.id})" if row.id else row.student
+            person = with_id(row.student, row.id)
             yield f"{person}: no longer in SOURCE, and had {row.total or 'no'} points"
 
 
@@ -46,6 +47,7 @@ def causes(was: Mark, now: Mark) -> list[str]:
     differences = {
         "their files changed": old.files != new.files and "" not in (old.files, new.files),
         "the problem changed": old.problem != new.problem,
+        "--ignore changed": old.ignore != new.ignore,
         "the time limit changed": old.time_limit != new.time_limit,
         f"the versions changed from {old.versions}": old.versions != new.versions,
     }
@@ -54,6 +56,8 @@ def causes(was: Mark, now: Mark) -> list[str]:
 
 def _fallback_cause(was: Mark, now: Mark) -> str:
     """Explain a change of points for which `causes` has found no reason."""
+    if was.rivals or now.rivals:
+        return "several files answer it"
     if None in (was.points, now.points):
         return "the judge error has gone" if was.points is None else "the judge failed"
     return "the same code ran differently: it is random, or near a limit"

@@ -1,47 +1,42 @@
-"""Find the students in a download. A student's files are read only when they are needed.
+"""Decide what a download is, and find the students in it.
 
-An entry is a file or a folder at the top level of the download. A student may have several.
+Names alone cannot tell a folder of students from a folder of one student's work. The evidence for
+that is where the answers lie: a student answers a problem once or twice, and a class many times.
 """
 
-import errno
 import hashlib
 import posixpath
+import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-from zipfile import ZipFile
 
 from grader.formats.escaping import one_line
-from grader.frontends.batch.ignored_files import is_hidden_work
-from grader.frontends.course import names
-from grader.frontends.files import archive, listing, submissions
-from grader.frontends.files.archive import Allowance, BadSource
+from grader.frontends.course import entries, names
+from grader.frontends.course.entries import Entry
+from grader.frontends.course.names import Platform
+from grader.frontends.files import submissions
+from grader.frontends.files.archive import BadSource
 from grader.frontends.files.submissions import Files
 from grader.model.files import safe_stem
-from grader.model.submission import DATA_BYTES, is_code, is_ignored
+from grader.model.submission import DATA_BYTES, NOTEBOOK_BYTES, is_code
 
-# The most files that a class's zip may list, not counting those inside students' own zips. It
-# bounds the memory that the zip's index takes.
-MOST_LISTED = 500_000
 # The most bytes of one student's files to hash. Of the rest, only names and sizes are hashed, so a
 # smaller value is quicker but may miss a change to a data file.
 _MOST_HASHED = 8 * DATA_BYTES
-
-
-class _Entry(NamedTuple):
-    """A file or a folder at the top level of the download.
-
-    files: returns its files, by their paths within it. If the entry is itself a file, that path is
-        "". Raises OSError.
-    """
-
-    is_folder: bool
-    files: Callable[[], Files]
+# This many files that define the same function look like several people's work. One person may well
+# have three: a notebook, its export as a script, and an earlier draft.
+_FILES_OF_SEVERAL = 4
+_UPLOADS_OF_SEVERAL = 3  # the same for Canvas's uploads, where it must hold for most students
+_MOST_NAMED = 3  # entries to name in a message
+_KINDS = {
+    "canvas": "a Canvas download",
+    "moodle": "a Moodle download",
+    "folders": "a folder with one entry for each student",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,35 +47,85 @@ class Student:
     id: str  # the platform's, or "" if the download gives none
     late: bool | None  # None: the download does not say
     key: str  # unique, the same from run to run, and safe as a file name
-    entries: list[tuple[str, _Entry]]  # each with its path within the student's work
+    entries: list[tuple[str, Entry]]  # each with its path within the student's work
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.id})" if self.id else self.name
+        return names.with_id(self.name, self.id)
 
     def files(self) -> Files:
         """Return the files of all the student's entries, by path. Raises OSError."""
-        return {
-            posixpath.join(place, path).strip("/"): file
-            for place, entry in self.entries
-            for path, file in entry.files().items()
-        }
+        return _files_of(self.entries)
+
+
+@dataclass(frozen=True)
+class Download:
+    """What a download has turned out to be."""
+
+    platform: Platform
+    students: list[Student]  # sorted by name
+    folder: str  # the folder within the download that holds their entries, or ""
+    passed_over: list[str]  # the files that lie outside that folder
+
+    def description(self) -> str:
+        """Return the sentences that tell the teacher how the download was read."""
+        what = f"{self.folder} in SOURCE" if self.folder else "SOURCE"
+        count = f"{len(self.students):,} student{'' if len(self.students) == 1 else 's'}"
+        text = f"Read {what} as {_KINDS[self.platform]}: {count}."
+        if self.passed_over:
+            text += f" Not anyone's work: {_listed(self.passed_over)}."
+        return one_line(text)
+
+
+@dataclass(frozen=True)
+class AnswerSearch:
+    """Finds the files that define an assignment's functions, by their text alone.
+
+    That is quick, and exact enough to tell one student from several. It decides no grade.
+
+    ignore: the patterns of --ignore.
+    """
+
+    functions: Collection[str]
+    ignore: Sequence[str] = ()
+
+    def repeated(self, placed: Iterable[tuple[str, Entry]]) -> list[list[str]]:
+        """Return, for each function that several files of these entries define, their paths."""
+        wanted = "|".join(map(re.escape, self.functions))
+        definition = re.compile(rf"(?:def|class) +({wanted}) *[(:]".encode())
+        paths = defaultdict(list)
+        # Grading will report any file that cannot be read.
+        with suppress(OSError), submissions.unpacked(_files_of(placed), self.ignore) as (files, _):
+            for path in filter(is_code, files):
+                for function in set(definition.findall(files[path].read(NOTEBOOK_BYTES))):
+                    paths[function].append(path)
+        return [sorted(each) for each in paths.values() if len(each) > 1]
 
 
 @contextmanager
-def students_in(source: Path, leaving_out: Collection[Path] = ()) -> Iterator[list[Student]]:
-    """Open a download and give its students, sorted by name. Raises `BadSource`.
+def opened(
+    source: Path,
+    search: AnswerSearch,
+    platform: Platform | None = None,
+    leaving_out: Collection[Path] = (),
+) -> Iterator[Download]:
+    """Open a download, whose files can be read until the block ends. Raises `BadSource`.
 
-    Their files can be read until the block ends.
-
+    platform: what the teacher says that it is. With None, mixed evidence causes a refusal.
     leaving_out: paths in a folder that are not anyone's work, such as the command's own output.
     """
-    if source.is_dir():
-        yield _students(_in_folder(source.resolve(), {path.resolve() for path in leaving_out}))
-    elif source.is_file() and source.suffix.lower() == ".zip":
-        with archive.opened(source.open("rb", buffering=0), Allowance(MOST_LISTED, 0)) as zipped:
-            yield _students(_in_zip(zipped))
-    else:
-        raise BadSource("SOURCE must be a folder or a .zip file.")
+    with entries.opened(source, leaving_out) as top:
+        children = top.children()
+        folder, found, passed_over = _wrapped_class(children, search) or ("", children, [])
+        if not found:
+            raise BadSource("SOURCE holds no one's work.")
+        is_folder = {name: entry.is_folder for name, entry in found.items()}
+        decided = platform or names.platform_of(is_folder)
+        students = _students(found, names.labels(is_folder, decided))
+        if platform is None and decided == "folders":
+            _refuse_folders_of_several(students, search)
+        elif platform is None and decided == "canvas":
+            _refuse_shared_ids(students, search)
+        yield Download(decided, students, folder, passed_over)
 
 
 def fingerprint(files: Files) -> str:
@@ -101,13 +146,70 @@ def fingerprint(files: Files) -> str:
     return digest.hexdigest()
 
 
-def _students(entries: Mapping[str, _Entry]) -> list[Student]:
-    """Group the entries, which are given by name, into students."""
-    if not entries:
-        raise BadSource("SOURCE holds no one's work.")
-    is_folder = {entry: each.is_folder for entry, each in entries.items()}
+def _wrapped_class(
+    top: Mapping[str, Entry], search: AnswerSearch
+) -> tuple[str, dict[str, Entry], list[str]] | None:
+    """Look for a class inside a lone folder, or inside a lone folder of that, and so on.
+
+    Return the class's folder, its entries, and the files that lie outside it. Return None if there
+    is no lone folder, or if it holds just one student's work.
+    """
+    folder, passed_over = "", []
+    while name := _lone_folder(top):
+        passed_over += [folder + other for other in top if other != name]
+        folder, top = f"{folder}{name}/", top[name].children()
+    if not folder:
+        return None
+    is_folder = {name: entry.is_folder for name, entry in top.items()}
+    is_class = names.are_from_a_platform(is_folder) or any(
+        len({path.partition("/")[0] for path in paths}) > 1
+        for paths in search.repeated(top.items())
+    )
+    return (folder, dict(top), passed_over) if is_class else None
+
+
+def _lone_folder(found: Mapping[str, Entry]) -> str | None:
+    """Return the name of the only folder, if it may be a wrapping and nothing beside it is work."""
+    work = [name for name, entry in found.items() if entry.is_folder or submissions.may_run(name)]
+    is_lone = len(work) == 1 and found[work[0]].is_folder
+    is_folder = {name: entry.is_folder for name, entry in found.items()}
+    return work[0] if is_lone and not names.are_from_a_platform(is_folder) else None
+
+
+def _refuse_folders_of_several(students: Sequence[Student], search: AnswerSearch) -> None:
+    """Raise `BadSource` if a student's entry looks like a class or a section."""
+    for student in students:
+        for paths in search.repeated(student.entries):
+            common = posixpath.commonpath(paths)
+            below = [path.removeprefix(common).lstrip("/") for path in paths]
+            folders = {path.partition("/")[0] for path in below if "/" in path}
+            if len(folders) > 1 or len(paths) >= _FILES_OF_SEVERAL:
+                raise BadSource(
+                    f"{student} seems to hold several people's work, as in {_listed(paths)}. Give "
+                    "the folder that has one entry for each student or, if this is that folder, "
+                    "add --platform folders."
+                )
+
+
+def _refuse_shared_ids(students: Sequence[Student], search: AnswerSearch) -> None:
+    """Raise `BadSource` if what looks like Canvas's id may be, say, the number of the course."""
+    crowded = [
+        student
+        for student in students
+        if len(student.entries) >= _UPLOADS_OF_SEVERAL
+        and any(len(paths) >= _UPLOADS_OF_SEVERAL for paths in search.repeated(student.entries))
+    ]
+    if 2 * len(crowded) > len(students):
+        raise BadSource(
+            f"The names look like Canvas's, but then {crowded[0]} seems to hold several people's "
+            "work. Say what SOURCE is, with --platform canvas or --platform folders."
+        )
+
+
+def _students(found: Mapping[str, Entry], labels: Mapping[str, names.Label]) -> list[Student]:
+    """Group the entries into students. Both arguments are keyed by the entry's name."""
     people = defaultdict(list)  # each person's entries and their labels, by (name, id)
-    for entry, label in names.labels(is_folder).items():
+    for entry, label in labels.items():
         name = unicodedata.normalize("NFC", one_line(label.student))
         people[name, label.id].append((entry, label))
     stems = {person: safe_stem("_".join(filter(None, person))) for person in people}
@@ -118,58 +220,19 @@ def _students(entries: Mapping[str, _Entry]) -> list[Student]:
         if uses[key.casefold()] > 1:  # Two people would otherwise share a file name.
             key += f"~{hashlib.sha256(ascii(person).encode()).hexdigest()[:8]}"
         late = max((label.late for _, label in own), key=bool)  # True if any entry is late
-        placed = [(place, entries[entry]) for entry, place in names.assign_paths(own)]
+        placed = [(place, found[entry]) for entry, place in names.assign_paths(own)]
         students.append(Student(*person, late, key, placed))
     return sorted(students, key=lambda each: (names.normalised_name(each.name), each.id, each.key))
 
 
-def _in_folder(folder: Path, leaving_out: Collection[Path]) -> dict[str, _Entry]:
-    """Return a folder's entries, by name.
-
-    If all that it holds is one folder with a platform's download in it, return that one's entries.
-    """
-    paths = [
-        p for p in folder.iterdir() if p not in leaving_out and _may_be_work(p.name, p.is_dir())
-    ]
-    if len(paths) == 1 and paths[0].is_dir() and not paths[0].is_symlink():
-        only = paths[0]
-        inner = (path.name for path in only.iterdir())
-        if not names.is_from_a_platform(only.name) and any(map(names.is_from_a_platform, inner)):
-            return _in_folder(only, leaving_out)
-    return {path.name: _Entry(path.is_dir(), partial(_files_at, path)) for path in paths}
-
-
-def _files_at(path: Path) -> Files:
-    """Return the files of an entry on disk, as `_Entry.files` does."""
-    if path.is_symlink() or not (path.is_dir() or path.is_file()):
-        raise OSError(errno.EINVAL, f"{path.name} is a link, or is not an ordinary file")
-    if path.is_dir():
-        return submissions.files_of(listing.in_folder(path))
-    return {"": listing.file_at(path, path.name)}
-
-
-def _in_zip(zipped: ZipFile, prefix: str = "") -> dict[str, _Entry]:
-    """Return a zip's entries, by name.
-
-    prefix: the folder within the zip to take as its top level, with a final slash.
-    """
-    members: defaultdict[str, list[listing.Entry]] = defaultdict(list)
-    folders: set[str] = set()
-    for entry in listing.in_zip(zipped):
-        path = entry.path.removeprefix("./").lstrip("/")
-        top, slash, rest = path.removeprefix(prefix).partition("/")
-        if top and path.startswith(prefix) and _may_be_work(top, bool(slash)):
-            members[top].append(entry._replace(path=rest))
-            if slash:
-                folders.add(top)
-    if not prefix and len(members) == len(folders) == 1 and not names.is_from_a_platform(*folders):
-        return _in_zip(zipped, f"{min(folders)}/")  # The class's folder was zipped whole.
+def _files_of(placed: Iterable[tuple[str, Entry]]) -> Files:
     return {
-        top: _Entry(top in folders, partial(submissions.files_of, own))
-        for top, own in members.items()
+        posixpath.join(place, path).strip("/"): file
+        for place, entry in placed
+        for path, file in entry.files().items()
     }
 
 
-def _may_be_work(entry: str, is_folder: bool) -> bool:
-    """Say whether an entry may be a student's work, even if its name starts with a dot."""
-    return not is_ignored(entry) or is_hidden_work(entry, is_folder)
+def _listed(paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
+    return ", ".join(paths[:_MOST_NAMED]) + more

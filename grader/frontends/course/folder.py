@@ -33,13 +33,12 @@ class OutputFolder:
         path.parent.mkdir(0o700, exist_ok=True)
         write_atomically(path, data)
 
-    def replace(self, name: str, text: str) -> None:
-        """Write a file even over an edited one, for when `text` already includes the edits."""
-        path, data = self._root / name, text.encode(errors="backslashreplace")
+    def prepare_to_replace(self, name: str, data: bytes) -> None:
+        """Note that the caller will write this file, and keep a copy of any edited version."""
+        path = self._root / name
         self.written[name] = _hash(data)
-        if not path.exists() or path.read_bytes() != data:
+        if path.exists() and path.read_bytes() != data:
             self._back_up_if_edited(name)
-            write_atomically(path, data)
 
     def remove_stale_files(self) -> None:
         """Remove the files that the last run wrote and this one has not.

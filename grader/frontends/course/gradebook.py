@@ -27,12 +27,12 @@ _FIRST_NAME = ("first name", "firstname")
 _LAST_NAME = ("last name", "lastname", "surname")
 _NAMES = ("student", "full name", "group", *_FIRST_NAME, *_LAST_NAME)
 _LOGINS = ("sis user id", "sis login id", "id number", "username", "email address")
+_IDENTIFYING = (*_NAMES, *_LOGINS, "id", "integration id", "root account", "section")
 # The title of an assignment's column, whose name is group 1. Canvas writes "Classifier (123)".
 # Moodle writes "Assignment: Classifier (Real)", and also has columns of totals, which are excluded.
 _CANVAS_COLUMN = re.compile(r"(.+?)\s*\(\d+\)")
 _MOODLE_COLUMN = re.compile(r"(?!.* total \()(?:[^:]+:\s*)?(.+?)\s*\(real\)")
 _NOT_A_PERSON = ("", "student, test", "test student")  # Canvas lists a dummy, for Student View
-_ID = re.compile(r"(?:\D*\s)?0*(\d+)(?:[.,]0+)?")
 _NO_HEADER = (
     "is not a gradebook that Canvas or Moodle has exported as CSV, in English. Its header needs "
     "Student, ID and Section; or Identifier and Grade; or First name and Last name."
@@ -68,6 +68,11 @@ class Gradebook:
         self._people = list(filter(self._is_a_person, sheet.rows))
         self._rows = self._match(students)
         if not any(self._rows.values()):
+            if any(student.id.startswith("anon_") for student in students):
+                raise BadSource(
+                    f"SOURCE has Canvas's anonymous ids, which cannot be matched with {path}. "
+                    "Leave out --gradebook, or download again once the grading is not anonymous."
+                )
             raise BadSource(
                 f"No one in SOURCE is in {path}. Is it of the same course and platform?"
             )
@@ -104,18 +109,27 @@ class Gradebook:
                 if remark := self._enter(row, parse_number(line.cell("total")), scale):
                     filled.remarks.append(f"{line.student}: {remark}")
         filled.missing = [self._name(row) for row in self._people if id(row) not in self._claimed]
-        header = self._sheet.header
+        filled.text = self._text()
+        return filled
+
+    def _text(self) -> str:
+        """Return the file to import: the columns that identify people, and the one that is filled.
+
+        Importing another assignment's column would overwrite any grades entered since the export.
+        Moodle's worksheet is of one assignment, and is kept whole.
+        """
+        titles = [normalised(cell) for cell in self._sheet.header]
+        kept = [
+            index
+            for index, title in enumerate(titles)
+            if self._is_worksheet or index == self._column or title in _IDENTIFYING
+        ]
         # Names are escaped, so that a spreadsheet cannot run one as a formula.
-        name_columns = [index for index, cell in enumerate(header) if normalised(cell) in _NAMES]
         rows = (
-            [
-                escape_csv_cell(cell) if index in name_columns else cell
-                for index, cell in enumerate(row)
-            ]
+            [escape_csv_cell(row[i]) if titles[i] in _NAMES else row[i] for i in kept]
             for row in self._sheet.rows
         )
-        filled.text = csv_text([header, *rows])
-        return filled
+        return csv_text([[self._sheet.header[i] for i in kept], *filter(any, rows)])
 
     def _enter(self, row: list[str], total: float | None, scale: float) -> str:
         """Put a total in a row, if it may be changed. Return a remark for the teacher, or ""."""
@@ -124,6 +138,8 @@ class Gradebook:
             return "has no total, so the cell is left as it was"
         if normalised(old) in ("ex", "excused"):
             return "is excused, and stays so"
+        if normalised(self._sheet.cell(row, "status")).startswith("draft"):
+            return f"is a draft that was never submitted, so its {total:g} points are not entered"
         if normalised(self._sheet.cell(row, "grade can be changed")) == "no":
             return "Moodle has locked this grade, so it is left as it was"
         new = row[self._column] = format_points(total * scale)
@@ -192,7 +208,8 @@ def _id_in(cell: str) -> str:
 
     Moodle writes "Participant 12", and a spreadsheet may write 12.0.
     """
-    return match[1] if (match := _ID.fullmatch(cell)) else ""
+    number = parse_number(cell.rpartition(" ")[2])
+    return str(int(number)) if number is not None and number.is_integer() else ""
 
 
 def _is_header(titles: Collection[str]) -> bool:

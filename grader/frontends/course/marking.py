@@ -25,6 +25,8 @@ from grader.pack import Pack
 # How many problems to grade in one pass over the class. With more than the judge keeps loaded, each
 # would be loaded again for every student. With fewer, the students' files are read more often.
 _PROBLEMS_PER_PASS = 32
+# The most files to grade for one student's problem. It bounds the time that one student can take.
+_MOST_RIVALS = 10
 _HASH_LENGTH = 32  # hexadecimal digits to keep of each hash in the record
 
 
@@ -35,6 +37,7 @@ class Task:
     slug: str
     title: str
     points: float = 0
+    functions: tuple[str, ...] = ()  # the names that an answer defines
     state: str = ""  # a hash of the pack's files that its grades and feedback depend on
 
     @classmethod
@@ -44,7 +47,7 @@ class Task:
         task = cls(slug, slug)
         with suppress(PackError):  # Grading will meet the same fault, and report it.
             problem = pack.problem(slug)
-            task = cls(slug, problem.title, problem.points)
+            task = cls(slug, problem.title, problem.points, problem.functions)
             others = [each.reference for each in pack.assignment(problem)]
             parts = (
                 problem.digest(),
@@ -53,7 +56,7 @@ class Task:
                 sorted(contents(pack.root, f"solutions/{slug}").items()),
             )
             state = hashlib.sha256(ascii(parts).encode()).hexdigest()[:_HASH_LENGTH]
-            task = cls(slug, problem.title, problem.points, state)
+            task = replace(task, state=state)
         return task
 
 
@@ -99,8 +102,10 @@ class Marker:
 
     def grade(
         self, student: Student, tasks: Sequence[Task], known: dict[str, Mark]
-    ) -> list[tuple[Task, Mark, Report]]:
-        """Grade a student without saving, and return each graded task's mark and full report.
+    ) -> list[tuple[Task, Mark, list[Report]]]:
+        """Grade a student without saving, and return each graded task's mark and full reports.
+
+        There is one report, unless rival files earn different points: then each file has its own.
 
         known: earlier marks, by slug. A task whose mark there is up to date is skipped.
         """
@@ -111,15 +116,13 @@ class Marker:
         except OSError as error:
             cause = f"The download cannot be read: {error.strerror}."
             files, read_error = {}, Report(verdict=Verdict.JE, message=cause)
-        settings = self._run.time_limit, self._versions, self._run.locate
+        run = self._run
+        settings = run.time_limit, self._versions, run.locate, "\n".join(run.ignore)
         bases = {task: Basis(files_hash, task.state, *settings) for task in tasks}
         due = [task for task in tasks if not _is_up_to_date(known.get(task.slug), bases[task])]
-        with submissions.submission_of(files if due else {}) as submission:
-            reports = [read_error or self._report(submission, task) for task in due]
-        return [
-            (task, _mark(report, bases[task]), report)
-            for task, report in zip(due, reports, strict=True)
-        ]
+        with submissions.submission_of(files if due else {}, run.ignore) as submission:
+            graded = {t: [read_error] if read_error else self._reports(submission, t) for t in due}
+        return [(task, _mark(reports, bases[task]), reports) for task, reports in graded.items()]
 
     def _updated(
         self, student: Student, tasks: Sequence[Task], afresh: bool
@@ -127,14 +130,22 @@ class Marker:
         """Return the student and their updated result, which is None if nothing needed grading."""
         result = self._record.load_result(student.key)
         graded = self.grade(student, tasks, {} if afresh else result.marks)
-        for task, mark, report in graded:
+        for task, mark, reports in graded:
             result.marks[task.slug] = mark
-            result.feedback[task.slug] = feedback_on(report)
+            result.feedback[task.slug] = "\n".join(map(feedback_on, reports))
         return student, result if graded else None
 
-    def _report(self, submission: Submission, task: Task) -> Report:
-        report = self._pack_fault(task) or grade_or_judge_error(self._judge, submission, task.slug)
-        return self._judge.locate(submission, report) if self._run.locate else report
+    def _reports(self, submission: Submission, task: Task) -> list[Report]:
+        """Return the report on a task or, if rival files earn different points, one for each."""
+        grade = partial(grade_or_judge_error, self._judge)
+        best = self._pack_fault(task) or grade(submission, task.slug)
+        rivals = [grade(submission.answered_by(p), task.slug) for p in best.rivals[:_MOST_RIVALS]]
+        if faults := [report for report in rivals if report.verdict is Verdict.JE]:
+            return faults[:1]
+        reports = [best] if all(_points(each) == _points(best) for each in rivals) else rivals
+        if self._run.locate:
+            return [self._judge.locate(submission, report) for report in reports]
+        return reports
 
     def _pack_fault(self, task: Task) -> Report | None:
         """Return a JE report if the task's problem is faulty, or else None.
@@ -156,18 +167,25 @@ class Marker:
 
 
 def _is_up_to_date(mark: Mark | None, basis: Basis) -> bool:
-    """Say whether a mark can be reused: it has points, and its basis has not changed."""
-    return mark is not None and mark.points is not None and mark.basis == basis
+    """Say whether a mark can be reused: it is no judge error, and its basis has not changed."""
+    return mark is not None and mark.verdict != "JE" and mark.basis == basis
 
 
-def _mark(report: Report, basis: Basis) -> Mark:
-    """Return what the record keeps of a report."""
+def _mark(reports: Sequence[Report], basis: Basis) -> Mark:
+    """Return what the record keeps of one report, or of the reports on rival files."""
+    report = max(reports, key=_points)
+    if len(reports) > 1:
+        rivals = {str(each.file): _points(each) for each in reports}
+        return Mark(basis, report.verdict.value, None, rivals=rivals)
     if report.verdict is Verdict.JE:
         return Mark(basis, "JE", None, trouble=f"{report.message}\n{report.detail}".strip())
     mistakes = {each.id: each.message for each in report.diagnoses}
     trouble = report.message if report.verdict is Verdict.CE else ""
-    points = round(report.score * report.points, 2)
-    return Mark(basis, report.verdict.value, points, mistakes, trouble)
+    return Mark(basis, report.verdict.value, _points(report), mistakes, trouble)
+
+
+def _points(report: Report) -> float:
+    return round(report.score * report.points, 2)
 
 
 def feedback_on(report: Report) -> str:
@@ -176,7 +194,6 @@ def feedback_on(report: Report) -> str:
     parts = [html.render(replace(seen, location=None))]
     if line := text.render_location(seen).plain.strip("\n"):
         parts.append(f'<pre class="line">{escape(line)}</pre>')
-    if seen.file:
-        note = escape_controls(seen.note or f"Graded: {seen.file}")
-        parts.append(f'<p class="soft">{escape(note)}</p>')
+    if seen.file and not seen.note:
+        parts.insert(0, f'<p class="soft">Graded: {escape(escape_controls(seen.file))}</p>')
     return "\n".join(parts)

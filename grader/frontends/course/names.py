@@ -1,27 +1,40 @@
 """Work out whose work each entry of a download is, from the entry's name.
 
 An entry is a file or a folder at the top level of the download. It may have been named by Canvas,
-by Moodle or by the teacher.
+by Moodle or by the teacher. Where a function takes `entries`, that says of each name whether it is
+a folder's.
 """
 
 import posixpath
 import re
+import statistics
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Literal
 
+from grader.frontends.files.archive import BadSource
 from grader.model.submission import is_code
 
+Platform = Literal["canvas", "moodle", "folders"]
+
 # Canvas writes leeann_LATE_1234_56789_layers-1.py, where 1234 is the user and 56789 the upload.
-_CANVAS = re.compile(
-    r"(?:(?P<name>[^ .]*?)_)??(?:(?P<late>LATE|late)_)?(?P<id>\d+|(?<![^_])anon_[A-Za-z0-9]{5})_"
-    r"(?:(?P<upload>\d{1,20})_(?P<file>.+)|(?:text|link)\.html)"
+# These match the part from the user's id onwards, and the part before it.
+_CANVAS_END = re.compile(
+    r"(?<![^_])(?=(?P<id>\d+|anon_[A-Za-z0-9]{5})_"
+    r"(?:(?P<upload>[1-9]\d{0,19})_(?P<file>.+)|(?:text|link)\.html)$)"
 )
+_CANVAS_START = re.compile(r"(?:(?P<name>[^ .]*?)_)??(?:(?P<late>LATE|late)_)?")
 # Moodle writes Ann Lee_1234_assignsubmission_file_, as a folder or in front of a file's name.
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
-# The "-1" that Canvas puts before the extension when a file of the same name is uploaded again.
-_SECOND_UPLOAD = re.compile(r"-\d{1,2}(?=\.\w+$)")
+# What Canvas puts before the extension when a file of the same name is uploaded again: -1 to -7,
+# and from then on a UUID.
+_SECOND_UPLOAD = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+# Canvas numbers its uploads and its users in order. So in one download, an upload's number is
+# within the first factor of the typical one, and a user's id is seldom off by more than the second.
+_UPLOAD_FACTOR = 2
+_ID_FACTOR = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,25 +48,53 @@ class Label:
     upload: int = 0  # Canvas's number for the upload, greater for a later one. 0 elsewhere
 
 
-def labels(entries: Mapping[str, bool]) -> dict[str, Label]:
-    """Return the label of each entry, by the entry's name.
+def platform_of(entries: Mapping[str, bool]) -> Platform:
+    """Decide who named the entries. Raises `BadSource` if the evidence is mixed.
 
-    Names are read as Canvas's only if at least half of them have its form, since a few may have it
-    by chance.
-
-    entries: says of each name whether it is a folder's.
+    A student names the end of an entry, and may give it the other platform's form. So a platform
+    must explain all the names that the other does, and more. It must also explain at least half
+    of the entries. The rest are taken to be work that the teacher has added.
     """
-    canvas_count = sum(1 for entry in entries if _canvas(entry))
-    is_canvas = 2 * canvas_count >= len(entries)
-    return {
-        entry: _moodle(entry) or (is_canvas and _canvas(entry)) or _plain(entry, is_folder)
-        for entry, is_folder in entries.items()
-    }
+    canvas, moodle = _canvas_readings(entries), set(filter(_moodle, entries))
+    if not canvas and not moodle:
+        return "folders"
+    if moodle > canvas.keys() and 2 * len(moodle) >= len(entries):
+        return "moodle"
+    # Bare numbers, as in 2024_101_ann.py, are too common in other names to be evidence.
+    has_names = any(
+        each.student != each.id or not each.id.isdigit() for each, *_ in canvas.values()
+    )
+    if canvas.keys() > moodle and 2 * len(canvas) >= len(entries) and has_names:
+        return "canvas"
+    counts = {"Canvas": list(canvas), "Moodle": sorted(moodle)}
+    evidence = " and ".join(
+        f"{len(found):,} could have been named by {platform}, such as {found[0]!r},"
+        for platform, found in counts.items()
+        if found
+    )
+    raise BadSource(
+        f"Of the {len(entries):,} entries in SOURCE, {evidence} but that is not certain. Say what "
+        "SOURCE is, with --platform canvas, moodle or folders."
+    )
 
 
-def is_from_a_platform(entry: str) -> bool:
-    """Say whether an entry's name has Canvas's or Moodle's form."""
-    return bool(_moodle(entry) or _canvas(entry))
+def are_from_a_platform(entries: Mapping[str, bool]) -> bool:
+    """Say whether at least half of the entries have names of Canvas's or Moodle's form."""
+    fitting = {*_canvas_readings(entries), *filter(_moodle, entries)}
+    return bool(fitting) and 2 * len(fitting) >= len(entries)
+
+
+def labels(entries: Mapping[str, bool], platform: Platform) -> dict[str, Label]:
+    """Return each entry's label, by its name. Raises `BadSource` if the platform named none."""
+    found: dict[str, Label] = {}
+    if platform == "canvas":
+        found = _likeliest(_canvas_readings(entries))
+    elif platform == "moodle":
+        found = {entry: label for entry in entries if (label := _moodle(entry))}
+    if not found and platform != "folders":
+        cause = f"No entry of SOURCE has a name of the form that {platform.title()} gives"
+        raise BadSource(f"{cause}. Give another --platform.")
+    return {name: found.get(name) or _plain(name, is_folder) for name, is_folder in entries.items()}
 
 
 def assign_paths(own: Sequence[tuple[str, Label]]) -> list[tuple[str, str]]:
@@ -89,11 +130,53 @@ def normalised_name(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
 
 
-def _canvas(entry: str) -> Label | None:
-    if not (found := _CANVAS.fullmatch(entry)):
-        return None
-    label = Label(found["name"] or found["id"], found["id"], late=bool(found["late"]))
-    return replace(label, path=found["file"] or entry, upload=int(found["upload"] or 0))
+def with_id(name: str, id: str) -> str:
+    """Return a student's name for a message, with their id if they have one."""
+    return f"{name} ({id})" if id else name
+
+
+def _canvas_readings(entries: Mapping[str, bool]) -> dict[str, list[Label]]:
+    """Return every way to read each name as Canvas's, from left to right, for those that have any.
+
+    A name has several if there are numbers at the end of a group's name, as in
+    team_2_1234_56789_a.py, or in the name of the student's own file.
+    """
+    readings = defaultdict(list)
+    for entry, is_folder in entries.items():
+        for end in () if is_folder else _CANVAS_END.finditer(entry):
+            if start := _CANVAS_START.fullmatch(entry, endpos=end.start()):
+                student, path = start["name"] or end["id"], end["file"] or entry
+                label = Label(
+                    student, end["id"], path, bool(start["late"]), int(end["upload"] or 0)
+                )
+                readings[entry].append(label)
+    return dict(readings)
+
+
+def _likeliest(readings: Mapping[str, Sequence[Label]]) -> dict[str, Label]:
+    """Choose for each entry the first reading whose numbers are like those of the other entries.
+
+    A student's own file name can only add later readings, so it cannot give their work to another.
+    """
+    sure = [each[0] for each in readings.values() if len(each) == 1]
+    if not sure:
+        firsts = [each[0] for each in readings.values()]
+        # One name with several ids is a series of groups, such as team_1 and team_2.
+        are_groups = len({each.student for each in firsts}) == 1 < len({each.id for each in firsts})
+        sure = [each[1] for each in readings.values()] if are_groups else firsts
+    typical_upload = statistics.median([each.upload for each in sure if each.upload] or [0])
+    typical_id = statistics.median([int(each.id) for each in sure if each.id.isdigit()] or [0])
+
+    def is_likely(label: Label) -> bool:
+        return (not label.upload or _is_near(label.upload, typical_upload, _UPLOAD_FACTOR)) and (
+            not label.id.isdigit() or _is_near(int(label.id), typical_id, _ID_FACTOR)
+        )
+
+    return {entry: next(filter(is_likely, each), each[0]) for entry, each in readings.items()}
+
+
+def _is_near(number: int, typical: float, factor: int) -> bool:
+    return typical / factor <= number <= typical * factor
 
 
 def _moodle(entry: str) -> Label | None:

@@ -11,9 +11,11 @@ import jinja2
 
 from grader.formats import html
 from grader.formats.parts import NOT_GRADED
-from grader.frontends.course.grades import Line
-from grader.frontends.course.marking import Task
+from grader.frontends.course.course import Course
+from grader.frontends.course.grades import COMMENT, Line
+from grader.frontends.course.record import Mark
 from grader.frontends.course.sheets import format_points, parse_number
+from grader.model.report import Verdict
 
 OVERVIEW = "overview.html"
 _BANDS = 10  # bars in the overview's histogram of totals
@@ -34,39 +36,40 @@ def page_of(line: Line) -> str:
     return f"feedback/{line.student.key}.html"
 
 
-def feedback(title: str, tasks: Sequence[Task], line: Line, parts: Mapping[str, str]) -> str:
+def feedback(course: Course, line: Line, parts: Mapping[str, str]) -> str:
     """Return a student's feedback page.
 
     parts: the feedback on each problem as HTML, by slug.
     """
     template = _templates().get_template("feedback.html")
-    return template.render(title=title, tasks=tasks, line=line, parts=parts, not_graded=NOT_GRADED)
+    return template.render(
+        course=course, line=line, parts=parts, not_graded=NOT_GRADED, comment=line.cell(COMMENT)
+    )
 
 
-def overview(
-    title: str, tasks: Sequence[Task], lines: Sequence[Line], missing: Sequence[str], command: str
-) -> str:
+def overview(course: Course, lines: Sequence[Line], missing: Sequence[str]) -> str:
     """Return the teacher's overview page.
 
     missing: the names of those in the gradebook who handed in nothing.
-    command: the command line that repeats this run.
     """
-    out_of = sum(task.points for task in tasks)
+    out_of = course.out_of
     bands = Counter(_band(total, out_of) for total in points_in(lines, "total"))
     # Each bar of the histogram has its lower bound, its upper bound and its count.
     spread = [(out_of * n / _BANDS, out_of * (n + 1) / _BANDS, bands[n]) for n in range(_BANDS)]
+    used = {mark.verdict for line in lines for mark in line.marks.values() if not mark.rivals}
     return (
         _templates()
         .get_template("overview.html")
         .render(
-            title=title,
-            tasks=tasks,
+            course=course,
             lines=lines,
             spread=spread,
             mistakes=mistakes(lines),
-            failures=failures(lines, "JE") + failures(lines, "CE"),
+            judge_errors=failures(lines, "JE"),
+            undecided=undecided(lines),
+            unrunnable=failures(lines, "CE"),
             missing=missing,
-            command=command,
+            verdicts=[each for each in Verdict if each in used and each is not Verdict.AC],
         )
     )
 
@@ -104,10 +107,27 @@ def failures(lines: Sequence[Line], verdict: str) -> list[CommonIssue]:
     affected = defaultdict(list)
     for line in lines:
         for slug, mark in line.marks.items():
-            if mark.verdict == verdict:
+            if mark.verdict == verdict and not mark.rivals:
                 affected[slug, mark.trouble].append(line)
     found = [CommonIssue(slug, verdict, about, who) for (slug, about), who in affected.items()]
     return sorted(found, key=lambda each: -len(each.lines))
+
+
+def undecided(lines: Sequence[Line]) -> list[tuple[Line, str]]:
+    """Return each student and slug whose rival answers are waiting for the teacher."""
+    return [
+        (line, slug)
+        for line in lines
+        for slug, mark in line.marks.items()
+        if mark.rivals and not line.cell(slug) and not line.cell("total")
+    ]
+
+
+def describe_rivals(mark: Mark) -> str:
+    """Return a phrase such as "answers.py earns 0, solutions.py earns 10"."""
+    return ", ".join(
+        f"{file} earns {format_points(points)}" for file, points in mark.rivals.items()
+    )
 
 
 @cache
@@ -116,5 +136,6 @@ def _templates() -> jinja2.Environment:
     environment.loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment.filters |= {"format_points": format_points, "page": page_of, "points_in": points_in}
     environment.filters |= {"mean": statistics.mean, "median": statistics.median}
+    environment.filters["rivals"] = describe_rivals
     environment.globals["report_styles"] = html.STYLESHEET.read_text(encoding="utf-8")
     return environment

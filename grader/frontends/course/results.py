@@ -1,87 +1,111 @@
 """Once everyone is graded, write the output folder from the record, and summarise the run."""
 
 import statistics
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from grader.formats.escaping import one_line
 from grader.frontends.course import gradebook, grades, pages
 from grader.frontends.course.changes import changes
+from grader.frontends.course.course import Course
 from grader.frontends.course.download import Student
+from grader.frontends.course.edits import Edits, follow_renamed, read_edits
 from grader.frontends.course.folder import OutputFolder
 from grader.frontends.course.gradebook import FilledGradebook, Gradebook
-from grader.frontends.course.grades import Grades, Line
-from grader.frontends.course.marking import Task
-from grader.frontends.course.record import Record, RunSettings
+from grader.frontends.course.grades import Line
+from grader.frontends.course.names import with_id
+from grader.frontends.course.record import GRADES, Record, RunSettings
 from grader.frontends.course.sheets import format_points
 
 _MOST_MISTAKES = 5  # to list in the summary. The overview page has them all
 
 
-@dataclass(frozen=True)
-class Course:
-    """The assignment, its students, and the options that say how to write the results."""
+class Outcome(NamedTuple):
+    """How a run has ended."""
 
-    title: str
-    tasks: Sequence[Task]
-    students: Sequence[Student]
-    output: Path
-    command: str  # the command line that repeats the run
-    gradebook: Gradebook | None
-    is_scaled: bool  # whether to scale the totals to the gradebook's own maximum
-
-    @property
-    def out_of(self) -> float:
-        """Return the assignment's maximum points."""
-        return sum(task.points for task in self.tasks)
+    summary: str  # to print
+    has_judge_error: bool  # one that has left some student without a total
+    has_rivals: bool  # Some student's rival answers are waiting for the teacher's decision.
 
 
-def write_results(course: Course, record: Record, run: RunSettings) -> tuple[str, bool]:
+def write_results(course: Course, record: Record, run: RunSettings) -> Outcome:
     """Write the pages, the gradebook and grades.csv, and update the record.
 
-    Return the summary to print, and whether the grades are complete. They are, unless a judge error
-    has left some student without a total.
-
-    run: the settings, whose `rows` and `written` are still those of the last run.
+    run: the settings, whose `rows`, `written` and `edits` are still those of the last run.
     Raises `BadSource` if the existing grades.csv cannot be read.
     """
-    book, lines = course.gradebook, []
-    for student in course.students:
-        marks = record.load_result(student.key).marks
-        late = book.is_late(student) if book else student.late
-        if late is None and student.key in run.rows:  # An earlier run's gradebook may have said.
-            late = {"yes": True, "no": False}.get(run.rows[student.key].late)
-        lines.append(Line(student, late, {task.slug: marks[task.slug] for task in course.tasks}))
-    table = Grades(lines, grades.read_grades(course.output), run.rows)
+    book = course.gradebook
+    lines = [_line_of(student, course, record, run) for student in course.students]
+    # A grades.csv that is older than the record was not written by it, and holds no edits.
+    edits = Edits({}, []) if course.is_first_run else read_edits(course.output, run, lines)
+    follow_renamed(edits, course.students)
+    for line in lines:
+        if own := edits.students.get(line.student.key):
+            line.entered = own.cells
     filled = _fill_gradebook(course, book, lines) if book else FilledGradebook()
 
     folder = OutputFolder(course.output, run.written)
     for line in lines:
         parts = record.load_result(line.student.key).feedback
-        folder.write(pages.page_of(line), pages.feedback(course.title, course.tasks, line, parts))
-    overview = pages.overview(course.title, course.tasks, lines, filled.missing, course.command)
-    folder.write(pages.OVERVIEW, overview)
+        folder.write(pages.page_of(line), pages.feedback(course, line, parts))
+    folder.write(pages.OVERVIEW, pages.overview(course, lines, filled.missing))
     if book:
         folder.write(gradebook.FILE, filled.text)
     elif gradebook.FILE in run.written:
         folder.remarks.append(f"{gradebook.FILE} is removed, as --gradebook was not given")
-    folder.replace(grades.FILE, table.text())
+    table = grades.as_csv(lines, edits.columns).encode(errors="backslashreplace")
+    folder.prepare_to_replace(GRADES, table)
     folder.remove_stale_files()
-    rows = {line.student.key: line.as_row() for line in lines}
-    record.save_run(replace(run, command=course.command, rows=rows, written=folder.written))
+    finished = replace(
+        run,
+        command=course.command,
+        rows={line.student.key: line.as_row() for line in lines},
+        written=folder.written,
+        edits=edits.students,
+        teachers_columns=list(dict.fromkeys([*edits.columns, *course.manual])),
+    )
+    record.finish_run(finished, table)
 
-    faults = pages.failures(lines, "JE")
-    common = pages.mistakes(lines)[:_MOST_MISTAKES]
     changed = list(changes(lines, run.rows))
     if run.rows and not changed:
         changed = ["No one's points have moved."]
+    remarks = [*grades.remarks(lines), *_kept_for_absent(edits, lines), *edits.remarks]
+    return _outcome(course, lines, changed, remarks + folder.remarks, filled)
+
+
+def _line_of(student: Student, course: Course, record: Record, run: RunSettings) -> Line:
+    """Return a student's row from the record, without the teacher's entries."""
+    marks = record.load_result(student.key).marks
+    late = course.gradebook.is_late(student) if course.gradebook else student.late
+    if late is None and student.key in run.rows:  # An earlier run's gradebook may have said.
+        late = {"yes": True, "no": False}.get(run.rows[student.key].late)
+    return Line(
+        student, late, {task.slug: marks[task.slug] for task in course.tasks}, course.manual
+    )
+
+
+def _outcome(
+    course: Course,
+    lines: Sequence[Line],
+    changed: Sequence[str],
+    remarks: Sequence[str],
+    filled: FilledGradebook,
+) -> Outcome:
+    """Summarise the run. What the teacher must still do comes last, where it is seen."""
+    book, faults, rivals = course.gradebook, pages.failures(lines, "JE"), pages.undecided(lines)
+    common = pages.mistakes(lines)[:_MOST_MISTAKES]
     sections = {
         "The commonest mistakes": [f"{len(m.lines):>3}  {m.name} ({m.slug})" for m in common],
         "Since the last run": changed,
-        "Your edits and files": [*table.edits(), *folder.remarks],
+        "Your edits and files": remarks,
         f"The gradebook's column {book and book.title!r}": filled.remarks,
         "Handed in nothing, and left as they were in the gradebook": filled.missing,
+        f"Enter these marks in {GRADES}, and run this again": _unmarked(course, lines),
+        f"Rival answers. Enter the points in {GRADES}, or leave a file out with --ignore": [
+            f"{line.student}, {slug}: {pages.describe_rivals(line.marks[slug])}"
+            for line, slug in rivals
+        ],
         "Not graded, through no fault of the student's": map(_describe_judge_error, faults),
     }
     rendered = [_section(heading, items) for heading, items in sections.items()]
@@ -90,8 +114,30 @@ def write_results(course: Course, record: Record, run: RunSettings) -> tuple[str
         *filter(None, rendered),
         _describe_output(course),
     ]
-    is_complete = all(line.cell("total") for fault in faults for line in fault.lines)
-    return "\n\n".join(paragraphs), is_complete
+    return Outcome(
+        "\n\n".join(paragraphs),
+        has_judge_error=any(_lacks(line, each.slug) for each in faults for line in each.lines),
+        has_rivals=bool(rivals),
+    )
+
+
+def _lacks(line: Line, column: str) -> bool:
+    """Say whether an empty cell in this column is keeping the student from having a total."""
+    return not line.cell(column) and not line.cell("total")
+
+
+def _unmarked(course: Course, lines: Sequence[Line]) -> Iterator[str]:
+    """Yield a remark for each manual mark that some students still lack."""
+    for name in course.manual:
+        if waiting := [line for line in lines if _lacks(line, name)]:
+            yield f"{name}: {_first_and_count(waiting)}"
+
+
+def _kept_for_absent(edits: Edits, lines: Sequence[Line]) -> Iterator[str]:
+    present = {line.student.key for line in lines}
+    for key, own in edits.students.items():
+        if key not in present:
+            yield f"{with_id(own.student, own.id)}: not in SOURCE. Your entries are kept for them"
 
 
 def _fill_gradebook(course: Course, book: Gradebook, lines: Sequence[Line]) -> FilledGradebook:
@@ -115,9 +161,12 @@ def _describe_totals(course: Course, lines: Sequence[Line]) -> str:
 
 
 def _describe_judge_error(issue: pages.CommonIssue) -> str:
-    first, *others = issue.lines
-    who = f"{first.student} and {len(others):,} more" if others else first.student
-    return f"{who}, {issue.slug}: {issue.about.splitlines()[0]}"
+    return f"{_first_and_count(issue.lines)}, {issue.slug}: {issue.about.splitlines()[0]}"
+
+
+def _first_and_count(lines: Sequence[Line]) -> str:
+    first, *others = lines
+    return f"{first.student} and {len(others):,} more" if others else str(first.student)
 
 
 def _section(heading: str, items: Iterable[str]) -> str:
@@ -127,7 +176,7 @@ def _section(heading: str, items: Iterable[str]) -> str:
 
 
 def _describe_output(course: Course) -> str:
-    names = f"{grades.FILE}, {pages.OVERVIEW} and feedback/"
+    names = f"{GRADES}, {pages.OVERVIEW} and feedback/"
     book = (
         f" Import {gradebook.FILE}, which fills {course.gradebook.title!r}."
         if course.gradebook

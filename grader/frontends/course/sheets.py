@@ -13,7 +13,7 @@ from grader.frontends.files.archive import BadSource
 MOST_BYTES = 32 << 20  # of a CSV file, which is read into memory whole
 _LONGEST_HEADER = 100_000  # characters of each line to examine, when looking for the header
 _LONGEST_QUOTE = 60  # characters of a cell to quote in a message
-_NUMBER = re.compile(r"-?\d{1,9}([.,]\d+)?|[.,]\d+")
+_NUMBER = re.compile(r"[-+]?(\d{1,15}([.,]\d+)?|[.,]\d+)(E[-+]?\d\d?)?", re.IGNORECASE)
 
 
 @dataclass
@@ -64,24 +64,29 @@ def normalised(cell: str) -> str:
 
 
 def parse_number(cell: str) -> float | None:
-    """Return the number in a cell, which may have a decimal comma, or None if it is not one."""
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell := cell.strip()) else None
+    """Return the number in a cell, as any spreadsheet may write it, or None if it is not one."""
+    cell = cell.strip().replace("\N{MINUS SIGN}", "-")
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def comparable(cell: str) -> str | float:
+    """Return what is left of a cell whatever a spreadsheet does to it on saving.
+
+    It drops the zeros of 007, may write 10 as 10,0 or 1.0E+01, and may drop a leading apostrophe.
+    """
+    cell = cell.strip().removeprefix("'")
+    number = parse_number(cell)
+    return cell if number is None else number
 
 
 def format_points(points: float | None) -> str:
     """Return points with at most two decimals and no trailing zeros, or "" for None."""
-    return "" if points is None else f"{points:.2f}".rstrip("0").removesuffix(".")
+    return "" if points is None else f"{points:z.2f}".rstrip("0").removesuffix(".")
 
 
 def is_same(first: str, second: str) -> bool:
-    """Say whether two cells are equal, allowing for what a spreadsheet changes when it saves.
-
-    It drops the zeros of 007, may write 7.5 as 7,50, and may drop a leading apostrophe.
-    """
-    first, second = (cell.strip().removeprefix("'") for cell in (first, second))
-    return first == second or (
-        parse_number(first) is not None and parse_number(first) == parse_number(second)
-    )
+    """Say whether two cells are equal, allowing for what a spreadsheet changes when it saves."""
+    return comparable(first) == comparable(second)
 
 
 def _parse_sheet(path: Path, text: str, delimiter: str) -> Sheet:

@@ -150,8 +150,7 @@ class Schedule:
         return list(map(self._submission.answered_by, paths)) or [self._submission]
 
     def _best(self, problem: Problem, reports: Sequence[Report]) -> Report:
-        names = [self._submission.files[path].name for path in self._paths[problem]]
-        return best_of(reports, names)
+        return best_of(reports, self._submission, self._paths[problem])
 
     def _weight(self, turn: _Turn) -> float:
         weight = _weight(turn.problem, turn.rank, self._time_limit)

@@ -2,16 +2,19 @@
 
 import io
 import os
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
 from zipfile import ZipFile
 
 from grader.frontends.files import archive, listing
 from grader.frontends.files.archive import Allowance, BadSource
+from grader.loader.layout import plain_name
 from grader.model.submission import (
     DATA_BYTES,
     MOST_FILES,
@@ -30,6 +33,8 @@ _MOST_LISTED = 100_000
 _ENVIRONMENT = re.compile(r"(.+/)(pyvenv\.cfg|conda-meta/history)")
 # Only these parts of an environment are dropped, as its folder may also hold the student's work.
 _FOLDERS_OF_AN_ENVIRONMENT = ("bin/", "Scripts/", "include/", "share/", "lib/python", "Lib/")
+# What a browser or an editor adds to the name of a notebook or a script, as in `work.ipynb.json`.
+_SECOND_ENDING = re.compile(r"((?<=\.ipynb)\.(json|txt)|(?<=\.py)\.txt)$", re.IGNORECASE)
 _DEEPEST_ZIP = 2  # a zip among the files, and a zip in that. Deeper ones are left unopened
 # The total packed size of the zips to open within one person's work. They are held in memory.
 _MOST_ZIP_BYTES = 2 * DATA_BYTES
@@ -58,11 +63,29 @@ def opened(path: Path) -> Iterator[Submission]:
 
 
 @contextmanager
-def submission_of(files: Files) -> Iterator[Submission]:
-    """Make a submission of these files, opening any zips among them until the block ends.
+def submission_of(files: Files, ignore: Sequence[str] = ()) -> Iterator[Submission]:
+    """Make a submission of these files, as `unpacked` gives them, until the block ends.
 
-    If `work.zip` holds code or another zip, its members are added under `work/`. A zip that cannot
-    be opened is the submission's `refusal` only if there is no code anywhere else.
+    A zip that cannot be opened is the submission's `refusal` only if there is no code elsewhere.
+    """
+    with unpacked(files, ignore) as (files, faults):
+        if len(files) > _MOST_LISTED:
+            submission = Submission.with_too_many_files()
+        else:
+            submission = Submission.of(_without_environments_and_excess_data(files))
+        if faults and not submission.code:
+            submission = Submission(refusal=faults[0])
+        yield submission
+
+
+@contextmanager
+def unpacked(files: Files, ignore: Sequence[str] = ()) -> Iterator[tuple[Files, list[str]]]:
+    """Give the files with the members of any zips, and a message for each zip that is broken.
+
+    If `work.zip` holds code or another zip, its members are added under `work/`. A file such as
+    `work.ipynb.json` is also listed as `work.ipynb`.
+
+    ignore: glob patterns for the files and folders to leave out.
     """
     with ExitStack() as stack:
         files = dict(files)
@@ -84,16 +107,31 @@ def submission_of(files: Files) -> Iterator[Submission]:
             members = files_of(listing.in_zip(zipped))
             folder = path[: -len(".zip")]
             inner = {f"{folder}/{name}": file for name, file in members.items()}
-            if any(is_code(name) or _is_zip(name) for name in inner):
+            if any(map(may_run, inner)):
                 waiting += [(name, depth + 1) for name in inner.keys() - files.keys()]
                 files = inner | files
-        if len(files) > _MOST_LISTED:
-            submission = Submission.with_too_many_files()
-        else:
-            submission = Submission.of(_without_environments_and_excess_data(files))
-        if faults and not submission.code:
-            submission = Submission(refusal=faults[0])
-        yield submission
+        files = {_SECOND_ENDING.sub("", path): file for path, file in files.items()} | files
+        yield {path: file for path, file in files.items() if not _matches(path, ignore)}, faults
+
+
+def may_run(name: str) -> bool:
+    """Say whether a file of this name is code, or is a zip that may hold some."""
+    return is_code(_SECOND_ENDING.sub("", name)) or _is_zip(name)
+
+
+def _matches(path: str, patterns: Sequence[str]) -> bool:
+    """Say whether a pattern fits the file or one of its folders, at any depth and in either case.
+
+    A second copy, such as `a (1).py`, fits whatever the first does.
+    """
+    if not patterns:
+        return False
+    first_copy = posixpath.join(posixpath.dirname(path), plain_name(path))
+    return any(
+        fnmatchcase(f"/{name}/".casefold(), f"*/{pattern.strip('/')}/*".casefold())
+        for name in (path, first_copy)
+        for pattern in patterns
+    )
 
 
 def _without_environments_and_excess_data(files: Files) -> Files:
