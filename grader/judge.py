@@ -22,7 +22,7 @@ import secrets
 import threading
 import traceback
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -32,17 +32,19 @@ import numpy as np
 
 from grader import __version__
 from grader.diagnosis.mistakes import Mistakes
+from grader.grading import earlier_answers
 from grader.grading.detect_problem import ProblemDetector
-from grader.grading.run import GradingRun, build_report, run_cases
+from grader.grading.run import GradingRun, build_report, run_cases, run_twins
 from grader.grading.select_file import MOST_TRIED, FileSelection, best_of
 from grader.grading.suite import LoadedProblem, Suite
+from grader.loader import layout
 from grader.loader.loading import Loader
 from grader.loader.pacing import OnSlow
 from grader.locating import faulty_line
 from grader.model import schemas
 from grader.model.errors import GraderError, PackError, SandboxUnavailable
 from grader.model.report import Isolation, Report, Verdict
-from grader.model.submission import Given, Submission
+from grader.model.submission import DATA_BYTES, Given, Submission
 from grader.pack import Pack
 from grader.pack.problem import Limits, Problem
 from grader.runner import launch
@@ -66,7 +68,9 @@ class _GradingJob:
     draft: a report with no results yet. Facts are added as they become known, so that a grade that
         stops early still reports them.
     diagnose: whether to name the mistake behind a failure.
+    is_scored: as for `Judge.grade_on`.
     with_values, on_slow: as for `Judge.grade`.
+    staffs: the earlier problems whose references are to replace the submission's own answers.
     choice: the files that could be the answer, once they have been found.
     """
 
@@ -75,8 +79,10 @@ class _GradingJob:
     suite_for: Callable[[str], Suite]
     draft: Report
     diagnose: bool = True
+    is_scored: bool = True
     with_values: bool = True
     on_slow: OnSlow | None = None
+    staffs: Sequence[Problem] = ()
     choice: FileSelection | None = None
 
     def note_problem(self, problem: Problem) -> None:
@@ -183,7 +189,7 @@ class Judge:
         suite_for = partial(self.suite, examples=examples)
         submission = Submission.of(source, filename)
         job = _GradingJob(submission, problem, suite_for, self._blank_report(problem))
-        report = self._grade_best_file(replace(job, with_values=with_values, on_slow=on_slow))
+        report = self._grade_job(replace(job, with_values=with_values, on_slow=on_slow))
         return self.locate(submission, report) if locate else report
 
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
@@ -210,16 +216,42 @@ class Judge:
             return _with_fault(report, "No line was looked for.", error)
         return replace(report, location=location)
 
+    def blame_earlier(self, source: Given, report: Report, failed: Collection[str]) -> Report:
+        """Return the report, with a note if a wrong answer to an earlier problem cost it points.
+
+        To find out, the submission is graded again with the staff's answers in place of those.
+
+        failed: the slugs of the problems that this submission is known to have got wrong.
+        """
+        if report.problem is None or report.verdict in (Verdict.AC, Verdict.CE, Verdict.JE):
+            return report
+        submission, problem = Submission.of(source), self.pack.problem(report.problem)
+        earlier = self.pack.earlier(problem) if failed and not problem.uses_staff_answers else []
+        suspects = earlier_answers.suspects(submission, report, earlier, failed)
+        if not suspects:
+            return report
+        job = _GradingJob(submission, problem.slug, self.suite, self._blank_report(problem.slug))
+        job = replace(job, diagnose=False, with_values=False, staffs=suspects)
+        return earlier_answers.with_blame(report, self._grade_best_file(job), suspects)
+
     def grade_on(
-        self, suite: Suite, source: Given, *, filename: str | None = None, diagnose: bool = True
+        self,
+        suite: Suite,
+        source: Given,
+        *,
+        filename: str | None = None,
+        diagnose: bool = True,
+        is_scored: bool = False,
     ) -> Report:
         """Grade as `grade` does, but on a suite that the caller has made.
 
         diagnose: whether to name the mistake behind a failure.
+        is_scored: whether the score counts, as it does in `grade`. Memorised results then earn
+            nothing, and the problem's `earlier_answers` applies.
         """
         submission, slug = Submission.of(source, filename), suite.problem.slug
-        job = _GradingJob(submission, slug, lambda _: suite, self._blank_report(slug), diagnose)
-        return self._grade_best_file(job)
+        job = _GradingJob(submission, slug, lambda _: suite, self._blank_report(slug))
+        return self._grade_job(replace(job, diagnose=diagnose, is_scored=is_scored))
 
     def answers(self, submission: Submission, slug: str) -> Sequence[str]:
         """Return the paths of the files that could answer a problem. There may be none.
@@ -257,6 +289,19 @@ class Judge:
             verdict=Verdict.JE, message="", problem=slug, seed=self.seed, versions=versions
         )
 
+    def _grade_job(self, job: _GradingJob) -> Report:
+        """Grade the submission and, if the problem allows it, again with the staff's answers.
+
+        The submission's own answers go first, since right code may rely on something extra in them.
+        """
+        report = self._grade_best_file(job)
+        if job.is_scored and report.problem and report.verdict not in (Verdict.AC, Verdict.JE):
+            problem = self.pack.problem(report.problem)
+            if problem.uses_staff_answers and (earlier := self.pack.earlier(problem)):
+                again = self._grade_best_file(replace(job, slug=problem.slug, staffs=earlier))
+                return earlier_answers.better_of(report, again)
+        return report
+
     def _grade_best_file(self, job: _GradingJob) -> Report:
         """Grade the files that could be the answer until one passes, and return the best report."""
         reports = [self._grade_file_or_report_fault(job)]
@@ -286,12 +331,17 @@ class Judge:
     def _grade_file(self, job: _GradingJob) -> Report:
         """Grade one file. Raises `Stopped` if it is refused, as for lacking the answer."""
         if job.slug:
-            job.note_problem(self.pack.problem(job.slug))
+            problem = self.pack.problem(job.slug)
+            job.note_problem(problem)
+            problem.check_requirements()
+            job.submission = layout.with_handed_out_answer(problem, job.submission)
         detector = ProblemDetector(self.pack, job.slug)
         job.draft = replace(job.draft, isolation=self.isolation)
         run = self._runner.run(partial(self._choose_and_run, job, detector, Loader(job.on_slow)))
         report = build_report(run, job.draft, with_values=job.with_values)
-        if job.choice and job.choice.is_untouched and report.verdict is not Verdict.AC:
+        # Where the work is in an upload, the code may rightly be as it was handed out.
+        is_untouched = job.choice and job.choice.is_untouched and not run.suite.problem.uploads
+        if is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
         return self._with_diagnosis(report, run) if job.diagnose else report
@@ -317,8 +367,12 @@ class Judge:
         problem = detector.problem_of(outline)
         job.note_problem(problem)
         suite = job.suite_for(problem.slug)
-        setup = suite.loaded.oracle.setup(submission, self._limits(problem.limits))
-        return run_cases(session, outline, suite, setup, loader)
+        _require_uploads(problem, submission)
+        setup = suite.loaded.oracle.setup(submission, self._limits(problem.limits), job.staffs)
+        run = run_cases(session, outline, suite, setup, loader)
+        if job.is_scored and suite.has_all_cases:
+            run_twins(run, self.seed, session, outline, setup, loader)
+        return run
 
     def _with_diagnosis(self, report: Report, run: GradingRun) -> Report:
         """Return the report with up to two named mistakes. A fault here changes no verdict."""
@@ -337,6 +391,16 @@ class Judge:
             self._time_limit or declared.cpu_seconds,
             min(declared.memory_mib, self._memory_limit or declared.memory_mib),
         )
+
+
+def _require_uploads(problem: Problem, submission: Submission) -> None:
+    """Raise `Stopped` unless the submission has each of the problem's uploads, within the limit."""
+    for place, file in layout.uploads(problem, submission).items():
+        if not file:
+            advice = "Hand it in with your code, in one folder or zip."
+            raise Stopped(Verdict.CE, f"This problem needs your {place}. {advice}")
+        if file.size > DATA_BYTES:
+            raise Stopped(Verdict.CE, f"{file.name} is over the limit of {DATA_BYTES >> 20} MiB.")
 
 
 def _with_fault(report: Report, loss: str, error: Exception) -> Report:

@@ -1,4 +1,4 @@
-"""Students' work on the assignment of docs/example-pack."""
+"""Students' work on the assignments of docs/example-pack."""
 
 import csv
 import io
@@ -20,6 +20,13 @@ SKELETON = {
 SOLVED = SKELETON | dict(zip(PLACES.values(), (FEATURES, LAYERS, LOSS), strict=True))
 SUMMED = SOLVED | {PLACES["classifier-loss"]: LOSS.replace(".mean()", ".sum()")}
 UNSCALED = FEATURES.replace("/ deviation", "/ deviation**2")
+SKELETON_OF_RINGS = (PACK / "skeletons/rings/model.py").read_text()
+RINGS = {
+    "model.py": SKELETON_OF_RINGS.replace(
+        "nn.Linear(2, 3)", "nn.Sequential(nn.Linear(2, 24), nn.ReLU(), nn.Linear(24, 3))"
+    ),
+    "model.pth": (PACK / "solutions/rings/files/model.pth").read_bytes(),
+}
 
 
 def table(path):

@@ -10,7 +10,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
-from classifier import FEATURES, PACK, SOLVED, SUMMED, UNSCALED, table, totals
+from classifier import FEATURES, PACK, RINGS, SOLVED, SUMMED, UNSCALED, table, totals
 from hosts import NO_LANDLOCK, needs_root
 from support import ROOT, grade, notebook, write, zipped
 
@@ -54,16 +54,24 @@ def test_the_walk_through_the_docs(run, tmp_path):
     }
     write(tmp_path, {"submissions.zip": zipped(uploads), "export.csv": CANVAS})
     write(tmp_path / "classifier", SOLVED)
+    models = {
+        "leeann_11_601_hw.zip": zipped(RINGS),
+        "parkdee_LATE_14_602_model.py": RINGS["model.py"],
+    }
+    write(tmp_path, {"rings.zip": zipped(models)})
     page = (ROOT / "docs/class.md").read_text("utf-8")
     blocks = "".join(re.findall(r"```console\n(.*?)```", page, re.DOTALL)).replace("\\\n", "")
     steps = re.findall(r"^\$ grade (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.MULTILINE)
-    assert len(steps) >= 5
+    assert len(steps) >= 7
     for words, shown in steps:
         if "--student" in words:  # as the page tells
             uploads["leeann_LATE_12_502_hw-1.zip"] = zipped(SOLVED)
         said = run(*shlex.split(words))
         assert all(part.strip() in said for part in shown.split("...\n")), said
         write(tmp_path, {"submissions.zip": zipped(uploads)})
+        if "--manual" in words:
+            marked = re.findall(r"```csv\n(.*?)```", page, re.DOTALL)[-1]
+            write(tmp_path, {"rings-graded/grades.csv": marked})
         if "--gradebook" in words and "Since" not in said:
             first = {p.name: p.read_text("utf-8") for p in (tmp_path / "graded").rglob("*.*")}
 
@@ -77,6 +85,8 @@ def test_the_walk_through_the_docs(run, tmp_path):
     assert str(json.loads(first["run.json"])["seed"]) not in own + first["overview.html"]
     assert "random-2" not in own and "núñez" not in own
     assert re.search(r"summed.*?leeann_12\.html.*?<h2>", first["overview.html"], re.DOTALL)
+    late = (tmp_path / "rings-graded/feedback/parkdee_14.html").read_text("utf-8")
+    assert "needs your model.pth" in late and "Your checkpoint is missing." in late
     assert not (tmp_path / "graded/record").stat().st_mode & 0o077
 
 

@@ -215,7 +215,8 @@ def test_a_table_of_the_stored_cases_fails_the_fresh_ones(judge):
         return {key: torch.tensor(rows, dtype=torch.float64) for key, rows in found.items()}
     """
     report = judge.grade(sgns(replay, top=f"TABLE = {table!r}"))
-    assert (report.verdict, report.passed) == ("WA", len(cases))
+    fresh = [case for case in report.cases if case.name not in {each["name"] for each in cases}]
+    assert report.verdict == "WA" and fresh and all(case.failed for case in fresh)
 
 
 UNLISTED = {

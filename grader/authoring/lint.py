@@ -22,8 +22,8 @@ from grader.runner.calls import Returned
 
 # The names that the grader reads in a problem's private folders.
 _KNOWN_NAMES = {
-    "solutions": {"reference.py", "accepted", "mistakes.toml", "wrong"},
-    "testcases": {"generate.py", "rules.py", "cases.json"},
+    "solutions": {"reference.py", "accepted", "mistakes.toml", "wrong", "files"},
+    "testcases": {"generate.py", "rules.py", "cases.json", "data"},
 }
 # A tolerance must be at min_tolerance this many machine epsilons of its dtype, or rounding alone
 # would fail right answers. A larger minimum would forbid tight tolerances that work.

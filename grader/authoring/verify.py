@@ -88,6 +88,9 @@ def verify(
     try:
         problem = judge.pack.problem(slug)
         progress("stored cases")
+        if lacking := [name for name in problem.uploads if name not in problem.staff_files]:
+            cause = f"has the upload {lacking[0]}, so solutions/{slug}/files must have the staff's"
+            raise problem.manifest.error(cause)
         proof.faults += _check_files(judge, problem)
         if not proof.faults:
             proof.faults = list(lint.in_files(judge, problem))
@@ -235,7 +238,8 @@ def _check_solutions(
         proof.faults.append(problem.manifest.error(f"the group {name!r} has no cases"))
 
     starter = grade(suite, problem.starter)
-    if starter.verdict in (Verdict.AC, Verdict.CE):
+    # A starter that comes without the uploads is rightly refused.
+    if starter.verdict in (Verdict.AC, Verdict.CE) and not problem.uploads:
         cause = "is accepted as it stands" if starter.verdict is Verdict.AC else starter.message
         proof.faults.append(problem.starter.error(cause))
 

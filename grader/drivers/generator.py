@@ -27,6 +27,8 @@ def run(generator: ModuleType, settings: dict[str, Any], name: str, seed: list[i
 
     Each is copied as it comes, because the generator may go on to change it.
     """
+    if not hasattr(generator, name):
+        return []
     context.CURRENT.set(cache(partial(_context, settings["context"])))
     cases = getattr(generator, name)(np.random.default_rng(seed))
     return [copy.deepcopy(case) for case in islice(cases, settings["most"])]

@@ -72,7 +72,7 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     page.skipped(report.skipped)
     for adjustment in report.adjustments:
         page.block(adjustment.words, "dim")
-    if report.file and not report.note:
+    if report.file and report.file not in report.note:
         page.block(f"Graded: {report.file}", "dim")
 
     failing = [group.name for group in report.groups if group.failed]

@@ -14,7 +14,7 @@ from grader.grading.checks.draws import varies
 from grader.grading.compare import Expectation, Mismatch
 from grader.grading.pack_code import PackProgram
 from grader.loader.layout import lay_out
-from grader.loader.setup import BuiltInDriver, Setup
+from grader.loader.setup import BuiltInDriver, Setup, StaffAnswer, Workspace
 from grader.model.errors import PackError
 from grader.model.report import Adjustment
 from grader.model.submission import CODE_BYTES, File, Submission
@@ -66,14 +66,23 @@ class Oracle:
         types = (each.type for each in problem.arguments)
         self._is_float64 = not coarsest_rounding(problem.result, *types)
 
-    def setup(self, submission: Submission, limits: Limits) -> Setup:
-        """Return how a child is to load this submission, whose answer file has been chosen."""
-        problem = self._problem
+    def setup(
+        self, submission: Submission, limits: Limits, staffs: Sequence[Problem] = ()
+    ) -> Setup:
+        """Return how a child is to load this submission, whose answer file has been chosen.
+
+        staffs: the earlier problems whose references are to replace the submission's answers.
+        """
+        problem, workspace = self._problem, lay_out(self._problem, submission)
+        if workspace and staffs:
+            helpers = {path: file for each in staffs for path, file in each.staff_files.items()}
+            workspace = replace(workspace, files=helpers | dict(workspace.files))
         setup = Setup(
             problem.functions,
             limits,
             self._driver,
-            workspace=lay_out(problem, submission),
+            workspace=workspace,
+            staff_answers=[StaffAnswer(each.functions, each.reference.text()) for each in staffs],
             is_float64=self._is_float64,
             possible_adjustments=list(Adjustment) if problem.mixed_precision else [Adjustment.CPU],
         )
@@ -84,13 +93,15 @@ class Oracle:
     def solution(self, name: str, text: str) -> Submission:
         """Return one of the pack's solutions as a submission.
 
-        If other problems share the skeleton, their modules hold their references, since this
-        solution may import them.
+        It comes with the staff's files. If other problems share the skeleton, their modules hold
+        their references, since this solution may import them.
         """
         place = self._problem.place
-        if not place or not self._solved_modules:
+        beside = self._staff_files | (self._solved_modules if place else {})
+        if not beside:
             return Submission.of(text, name)
-        return Submission(self._solved_modules | {place: File.of(name, text)}, answer=place)
+        place = place or "submission.py"
+        return Submission(beside | {place: File.of(name, text)}, answer=place)
 
     def program(self, file: PackFile, text: str | None = None) -> PackProgram:
         """Return one of the pack's solutions, ready to run. `text` stands in for the file's own."""
@@ -108,11 +119,11 @@ class Oracle:
         problem, file = self._problem, self._problem.generator
         settings = {"most": _MOST_CASES + 1, "context": _drawing_context(problem)}
         setup = Setup(
-            [which],
+            [which] if which == "stored" else [],  # A generator need not have `fresh`.
             _GENERATOR_LIMITS,
             BuiltInDriver("generator", settings),
             {"rules": problem.rules.as_file()} if problem.rules.exists() else {},
-            lay_out(replace(problem, module=None), Submission.of("", "_generate.py")),
+            _generator_workspace(problem),
         )
         program = PackProgram(self.runner, file, setup)
         # The seed's second part keeps `stored` and `fresh` from drawing the same random numbers.
@@ -127,6 +138,21 @@ class Oracle:
     def answer(self, cases: Sequence[Case]) -> list[Case]:
         """Return the cases with the reference's results as their expected ones, and tolerances."""
         return self.with_tolerances(self.timed_answers(cases).cases)
+
+    def answer_where_possible(self, cases: Sequence[Case], series: object) -> list[Case | None]:
+        """Return each case with the reference's result, or None where it has no proper one.
+
+        The list ends early if the child is stopped. Each case keeps the tolerance that it has.
+        """
+        problem = self._problem
+        results = self._results(problem.reference, cases, series, in_float64=bool(problem.epsilon))
+        answered: list[Case | None] = []
+        for case, result in zip(cases, results, strict=False):
+            try:
+                answered.append(_with_expected(problem, case, result))
+            except PackError:
+                answered.append(None)
+        return answered
 
     def timed_answers(self, cases: Sequence[Case], *, stored: int = 0) -> Answers:
         """Return the cases with the reference's answers, though without their tolerances.
@@ -174,7 +200,9 @@ class Oracle:
         allowed = auto_tolerance.tolerances(expectations, results, epsilon)
         return [replace(case, tolerance=allowed[index]) for index, case in enumerate(answered)]
 
-    def _results(self, file: PackFile, cases: Sequence[Case], *, in_float64: bool) -> list[Value]:
+    def _results(
+        self, file: PackFile, cases: Sequence[Case], series: object = None, *, in_float64: bool
+    ) -> list[Value]:
         """Return a solution's result on each case, with None where it raises an exception.
 
         The list ends early if the child is stopped. Such faults are left for `grade verify`.
@@ -183,7 +211,8 @@ class Oracle:
         if cases:
             program = self._answering_program(file, in_float64=in_float64)
             with suppress(Stopped):
-                for outcome in program.run(self._batch(cases, in_float64=in_float64)).outcomes():
+                batch = self._batch(cases, in_float64=in_float64)
+                for outcome in program.run(batch, series=series).outcomes():
                     results.append(None if isinstance(outcome, Raised) else outcome.value)
         return results
 
@@ -248,6 +277,12 @@ class Oracle:
         return fingerprints(texts + ([problem.starter.text()] if problem.starter.exists() else []))
 
     @cached_property
+    def _staff_files(self) -> dict[str, File]:
+        """The staff's files for this problem, over those for the skeleton's other problems."""
+        problems = (*self._pack.assignment(self._problem), self._problem)
+        return {path: file for each in problems for path, file in each.staff_files.items()}
+
+    @cached_property
     def _solved_modules(self) -> dict[str, File]:
         """The modules that hold the skeleton's other problems, with their references filled in.
 
@@ -267,12 +302,29 @@ class Oracle:
         return {place: File.of(place, text) for place, text in texts.items()}
 
 
+def _generator_workspace(problem: Problem) -> Workspace | None:
+    """Return the files that a generator can read: the skeleton's, and the private data.
+
+    The data is laid out twice, so that it lies beside the `__file__` of both the generator and the
+    rules, as it does in the pack.
+    """
+    files = dict(problem.skeleton.files if problem.skeleton else {})
+    for folder in ("data", problem.data_folder):
+        files |= {f"{folder}/{path}": file for path, file in problem.private_data.items()}
+    if not files:
+        return None
+    place = "_generate.py"
+    return Workspace(files | {place: File.of(place, "")}, place, is_script=False)
+
+
 def _drawing_context(problem: Problem) -> dict[str, Any]:
     """Return what a generator's child needs to make its `DrawingContext`, as JSON.
 
     A confined child cannot read the pack, so the texts of the files are sent to it.
     """
-    stands_alone = problem.reference.exists() and not (problem.skeleton or problem.driver.exists())
+    stands_alone = problem.reference.exists() and not (
+        problem.skeleton or problem.staff_files or problem.driver.exists()
+    )
     files = (problem.manifest, problem.generator, problem.rules, problem.reference)
     return {
         "version": sha256(repr([f.exists() and f.text() for f in files]).encode()).hexdigest(),

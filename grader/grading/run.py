@@ -1,8 +1,9 @@
 """Run one file on a suite (`run_cases`), and make the report of that run (`build_report`)."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from grader.grading import name_matching
+from grader.grading import name_matching, twins
 from grader.grading.marking import CaseVerdict
 from grader.grading.suite import Suite
 from grader.loader import requests
@@ -20,6 +21,8 @@ from grader.model.report import (
     later_failure,
 )
 from grader.runner.errors import Stopped
+from grader.runner.meter import Usage
+from grader.runner.printed import Printed
 from grader.runner.session import Session
 
 
@@ -28,16 +31,19 @@ class GradingRun:
     """What happened when one file was loaded and called on a suite's cases."""
 
     suite: Suite
-    session: Session
+    output: Printed
+    used: Usage
     verdicts: list[CaseVerdict] = field(default_factory=list)  # of the cases that ran, in order
     refusal: Stopped | None = None  # why the file did not load
     skipped: tuple[Skipped, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
     first_case_step: int = 0  # how many requests the child had answered before the first case
+    is_stopped: bool = False  # A crash or a limit ended the child.
+    refuted: set[int] = field(default_factory=set)  # the indexes of cases that a twin refutes
 
     def printed(self, index: int) -> str:
         """Return what a case printed or, for the index -1, what the file printed as it loaded."""
-        return self.session.connection.printed.of_step(self.first_case_step + index)
+        return self.output.of_step(self.first_case_step + index)
 
 
 def run_cases(
@@ -48,17 +54,19 @@ def run_cases(
     The run ends early at a crash or a limit. If the code turns out to need an adjustment, such as
     the CPU in place of a GPU, it starts again in a new child.
     """
-    run = GradingRun(suite, session)
+    refusal = None
     try:
         loader.load(session, outline, setup)
     except UndefinedNames as absent:
         cause = name_matching.explain_missing(absent.names, outline.seen, needs_all=True)
-        run.refusal = Stopped(Verdict.CE, cause)
+        refusal = Stopped(Verdict.CE, cause)
     except Stopped as stop:
         lead = "" if stop.verdict is Verdict.CE else "While the file was loading: "
-        run.refusal = Stopped(stop.verdict, f"{lead}{stop}")
+        refusal = Stopped(stop.verdict, f"{lead}{stop}")
+    connection = session.connection
+    run = GradingRun(suite, connection.printed, connection.used, refusal=refusal)
     run.skipped, run.adjustments = loader.skipped, loader.adjustments
-    run.first_case_step = session.connection.steps
+    run.first_case_step = connection.steps
     if run.refusal:
         return run
     try:
@@ -70,7 +78,38 @@ def run_cases(
             requests.start_again(session, outline)
             return run_cases(session, outline, suite, setup, loader)
         run.verdicts.append(CaseVerdict(stop.verdict, str(stop)))
+        run.is_stopped = True
+    run.used = connection.used
     return run
+
+
+def run_twins(
+    run: GradingRun, seed: int, session: Session, outline: Outline, setup: Setup, loader: Loader
+) -> None:
+    """Fill in `run.refuted`, if the shown groups that were passed could have been memorised.
+
+    They could not if the code also passed every hidden case, so a right answer pays nothing.
+    """
+    suite = run.suite
+    right = {index for index, marked in enumerate(run.verdicts) if not marked.failed}
+    if len(right) == len(suite.cases) and suite.cases[-1].hidden:
+        return
+    lost = {each.case.group for index, each in enumerate(suite.cases) if index not in right}
+    passed = {
+        i for i in right if not suite.cases[i].hidden and suite.cases[i].case.group not in lost
+    }
+    due = [twin for twin in twins.Twins.of(suite, seed) if twin.index in passed] if passed else []
+    if not due:
+        return
+    marks: list[CaseVerdict] = []
+    with suppress(Stopped):
+        if run.is_stopped:
+            requests.start_again(session, outline)
+            loader.load(session, outline, setup)
+        session.connection.restart_clocks()
+        for reply in session.replies(suite.loaded.batch([twin.prepared for twin in due])):
+            marks.append(due[len(marks)].prepared.mark_reply(reply))
+    run.refuted = twins.refuted(due, marks, run.verdicts, passed)
 
 
 def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report:
@@ -78,7 +117,7 @@ def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report
 
     with_values: whether to include the values and printed text of cases.
     """
-    suite, used = run.suite, run.session.connection.used
+    suite, used = run.suite, run.used
     cases = _case_results(run, with_values)
     groups = _group_results(suite, cases)
     passed = sum(group.passed for group in groups)
@@ -139,6 +178,8 @@ def _case_results(run: GradingRun, with_values: bool) -> list[CaseResult]:
     suite = run.suite
     cases = [CaseResult(prepared.case.name, prepared.case.group) for prepared in suite.cases]
     for index, (case, marked) in enumerate(zip(cases, run.verdicts, strict=False)):
+        if index in run.refuted:
+            marked = replace(marked, verdict=Verdict.WA, message=twins.REFUTED)
         case.verdict, case.message, case.error = marked.verdict, marked.message, marked.error
         # Where only a few cases were asked for, the learner is shown the passing ones too.
         if with_values and (marked.failed or not suite.has_all_cases):

@@ -13,9 +13,11 @@ import numpy as np
 from grader.grading.compare import Expectation
 from grader.grading.marking import PreparedCase
 from grader.grading.oracle import Oracle
+from grader.model.errors import PackError
 from grader.model.values import Value
 from grader.pack import Pack
 from grader.pack.cases import Case, load_cases
+from grader.pack.data import DataError
 from grader.pack.problem import EXAMPLES
 from grader.pack.rules import Rules
 from grader.runner.calls import Batch, Returned
@@ -60,9 +62,10 @@ class LoadedProblem:
 
     def __init__(self, pack: Pack, slug: str, runner: Runner) -> None:
         problem = self.problem = pack.problem(slug)
+        problem.check_requirements()
         self.rules = Rules(problem)
         self.oracle = Oracle(pack, problem, self.rules, runner)
-        self.digest = problem.digest()
+        self.digest = pack.digest(problem)
         self.reference_seconds = 0.0  # the reference's CPU time on all the cases, once it has run
         self._suites: dict[int | None, Suite] = {}
         self._preparing = threading.Lock()
@@ -100,6 +103,17 @@ class LoadedProblem:
     def custom(self, cases: Sequence[Case]) -> Suite:
         """Return a suite of just these inputs, with the reference's answers."""
         return Suite(self, self._prepared(self.oracle.answer(cases)), has_all_cases=False)
+
+    def allowed(self, inputs: dict[str, Any]) -> dict[str, Value] | None:
+        """Return the input with its declared types, or None if the types or the rules refuse it.
+
+        If the rules crash on an input, they were not written for it, so it is refused too.
+        """
+        try:
+            typed = self.problem.typed_input(inputs, {})
+            return None if self.rules.broken_constraint(typed) else typed
+        except (DataError, PackError):
+            return None
 
     def distance(self, case: Case, other: Value) -> float:
         """Return how far another result is from a case's expected one, in tolerances.

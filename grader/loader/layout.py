@@ -9,6 +9,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from grader.loader.setup import Workspace
@@ -39,7 +41,7 @@ def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
     skeleton, answer = problem.skeleton, submission.answer
     if answer is None or (submission.is_lone and not skeleton and not problem.place):
         return None
-    given = skeleton.files if skeleton else {}
+    given = problem.handed_out
     their_folder, our_folder = _matching_folders(submission.files, answer, given, problem.place)
     own = {
         our_folder + path.removeprefix(their_folder): file
@@ -53,6 +55,7 @@ def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
     # Another of the student's files may lie at the answer's place, and the answer may import it.
     is_beside = own.get(place, submission.files[answer]) is not submission.files[answer]
     kept = {path: file for path, file in own.items() if not (skeleton and skeleton.protects(path))}
+    kept |= {name: file for name, file in uploads(problem, submission, own).items() if file}
     left_out = _too_large(kept)
     files = {place: submission.files[answer], **given}
     files |= {path: file for path, file in kept.items() if path not in left_out}
@@ -67,6 +70,46 @@ def lay_out(problem: Problem, submission: Submission) -> Workspace | None:
             posixpath.basename(p): left_out[p] for p in list(left_out)[-_MOST_LEFT_OUT_NAMED:]
         },
     )
+
+
+def uploads(
+    problem: Problem, submission: Submission, placed: Mapping[str, File] | None = None
+) -> dict[str, File | None]:
+    """Return the student's file for each place in the problem's `uploads`, or None if it has none.
+
+    A file of the right name counts wherever it lies. Of several, one in the right place wins, and
+    then the nearest to the answer.
+
+    placed: the student's files that have a place so far, by that place.
+    """
+
+    def fit(place: str, path: str) -> tuple[int, ...]:
+        is_exact = posixpath.basename(path) == posixpath.basename(place)
+        return is_exact, len(posixpath.commonprefix([path, submission.answer or ""]))
+
+    found = {}
+    for place in problem.uploads:
+        paths = [path for path in submission.files if plain_name(path) == plain_name(place)]
+        best = submission.files[max(paths, key=partial(fit, place))] if paths else None
+        found[place] = (placed or {}).get(place, best)
+    return found
+
+
+def with_handed_out_answer(problem: Problem, submission: Submission) -> Submission:
+    """Add the skeleton's own module, if the problem has uploads and the student left it out.
+
+    Where all the work is in training, a checkpoint alone is a whole answer.
+    """
+    place = problem.place
+    if not problem.uploads or place not in problem.handed_out or submission.refusal:
+        return submission
+    if submission.is_lone and plain_name(submission.answer or "") in map(
+        plain_name, problem.uploads
+    ):
+        submission = Submission(submission.files)
+    if submission.is_lone or plain_name(place) in map(plain_name, submission.files):
+        return submission
+    return replace(submission, files={**submission.files, place: problem.handed_out[place]})
 
 
 def _too_large(files: Mapping[str, File]) -> dict[str, str]:

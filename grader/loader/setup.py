@@ -19,6 +19,14 @@ class BuiltInDriver:
 
 
 @dataclass(frozen=True)
+class StaffAnswer:
+    """The reference of an earlier problem, which is to replace the submission's own answer."""
+
+    names: Sequence[str]
+    source: str
+
+
+@dataclass(frozen=True)
 class Workspace:
     """The files that the judge puts in a child's folder, for the code to import and open.
 
@@ -80,6 +88,7 @@ class Setup:
     handed_out: Sequence[int] = ()
     adjustments: Sequence[Adjustment] = ()
     possible_adjustments: Sequence[Adjustment] = ()
+    staff_answers: Sequence[StaffAnswer] = ()
 
     def to_json(self) -> dict[str, Any]:
         request: dict[str, Any] = {
@@ -88,6 +97,7 @@ class Setup:
             "is_float64": self.is_float64 or self.default_dtype == "float64",
             "adjustments": self.adjustments,
             "possible_adjustments": self.possible_adjustments,
+            "staff_answers": [vars(each) for each in self.staff_answers],
             "modules": {name: _text_and_name(file) for name, file in self.modules.items()},
         }
         if isinstance(self.driver, File):

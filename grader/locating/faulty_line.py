@@ -9,7 +9,9 @@ from typing import Any
 
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
+from grader.grading.twins import REFUTED
 from grader.loader import requests
+from grader.loader.layout import with_handed_out_answer
 from grader.loader.loading import Loader
 from grader.loader.setup import Setup
 from grader.locating.client import OutOfTime, PatchPath, RepairClient
@@ -46,7 +48,7 @@ def is_worth_searching(report: Report) -> bool:
 
     A shown case must fail, and none may be too slow or too large to run over and over.
     """
-    shown = {case.verdict for case in report.for_learner().cases}
+    shown = {case.verdict for case in report.for_learner().cases if case.message != REFUTED}
     is_wrong = bool(shown & {Verdict.WA, Verdict.RTE})
     return is_wrong and not shown & {Verdict.TLE, Verdict.MLE} and report.location is None
 
@@ -64,6 +66,7 @@ def find(
     report: the submission's report, which says which file was graded and how it was loaded.
     graded: the cases that it was graded on. The hidden ones are not used.
     """
+    submission = with_handed_out_answer(loaded.problem, submission)
     answer_path = next(
         path for path, file in submission.files.items() if report.file in (None, file.name)
     )

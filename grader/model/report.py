@@ -234,7 +234,7 @@ class Report:
     later: str = ""  # the end of `message`: what else went wrong, after the first failure
     detail: str = ""  # for the operator alone, as it may hold hidden data
     file: str | None = None  # the file that was graded, if there were several
-    note: str = ""  # how that file was chosen
+    note: str = ""  # how that file was chosen, and what part any earlier answer played
     rivals: tuple[str, ...] = ()  # the paths of all the files that were as likely, if several were
     problem: str | None = None  # its slug, or None if no problem was found
     title: str | None = None

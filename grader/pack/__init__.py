@@ -15,6 +15,7 @@ draws cases builds its own `Problem`, and one that enforces bans uses `forbid.py
 Start reading at `problem.py`, and then `types.py` and `cases.py`.
 """
 
+import hashlib
 import os
 from contextlib import suppress
 from difflib import get_close_matches
@@ -95,6 +96,22 @@ class Pack:
                     found.append(self.problem(listing.slug))
         folder = Path(problem.skeleton.folder)
         return [each for each in found if each.skeleton and Path(each.skeleton.folder) == folder]
+
+    def earlier(self, problem: Problem) -> list[Problem]:
+        """Return the earlier steps of a problem's track that have a reference, in order."""
+        found = []
+        for listing in self.listings if problem.track else ():
+            if listing.track == problem.track and listing.step < problem.step:
+                with suppress(PackError):
+                    found.append(self.problem(listing.slug))
+        return [each for each in found if each.reference.exists()]
+
+    def digest(self, problem: Problem) -> str:
+        """Return a hash of every file that can affect a verdict on the problem."""
+        if not problem.uses_staff_answers:
+            return problem.digest()
+        digests = [each.digest() for each in (*self.earlier(problem), problem)]
+        return hashlib.sha256("".join(digests).encode()).hexdigest()
 
     def require(self, slug: str) -> None:
         """Raise `UnknownProblem` unless the pack has a problem with this slug."""

@@ -4,6 +4,7 @@ import hashlib
 import os
 import tomllib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ from grader.model import schemas
 from grader.model.errors import PackError
 from grader.model.submission import DATA_BYTES, File
 from grader.model.values import Value
+from grader.pack import packages
 from grader.pack.arguments import Argument, parse_arguments, passed
 from grader.pack.call import Call, parse_call
 from grader.pack.data import DataError, typed
 from grader.pack.filling import filled
 from grader.pack.forbid import Forbid
 from grader.pack.sizes import Sizes
-from grader.pack.skeleton import Skeleton
+from grader.pack.skeleton import Skeleton, files_in
 from grader.pack.types import OrNone, Tolerance, Type, coarsest_rounding, parse_type
 
 EXAMPLES = "examples"  # the group that the statement prints and `--examples` runs
@@ -63,6 +65,7 @@ class Group:
     hidden: bool = False
     weight: float = 1
     draws: int = 32  # how many times each case is called, if the problem is random
+    goal: float | None = None  # is passed to the problem's own check, such as an accuracy to reach
 
 
 # How far above its stated memory limit a child is stopped. The allocator takes memory in large
@@ -116,6 +119,9 @@ class Problem:
     random: bool  # The answer draws random numbers, so each case is called many times.
     forbid: Forbid
     mixed_precision: bool  # Any operation may mix float32 tensors with float64 ones.
+    uploads: tuple[str, ...]  # the paths of the files that only the student may supply
+    requires: tuple[str, ...]  # the packages that an answer may import
+    uses_staff_answers: bool  # An answer is also tried with the references of earlier problems.
 
     @property
     def compares_values(self) -> bool:
@@ -130,6 +136,32 @@ class Problem:
         path = self.module.replace(".", "/")
         is_package = self.skeleton and f"{path}/__init__.py" in self.skeleton.files
         return f"{path}/__init__.py" if is_package else f"{path}.py"
+
+    @cached_property
+    def handed_out(self) -> dict[str, File]:
+        """The skeleton's files that a submission gets, which are all but the uploads."""
+        files = self.skeleton.files if self.skeleton else {}
+        return {path: file for path, file in files.items() if path not in self.uploads}
+
+    @cached_property
+    def staff_files(self) -> dict[str, File]:
+        """The helpers and checkpoints that the pack's own solutions have. Raises PackError."""
+        return files_in(self.root, f"solutions/{self.slug}/files")
+
+    @property
+    def data_folder(self) -> str:
+        return f"testcases/{self.slug}/data"
+
+    @cached_property
+    def private_data(self) -> dict[str, File]:
+        """The files that only the generator and the rules may read. Raises PackError."""
+        return files_in(self.root, self.data_folder)
+
+    def check_requirements(self) -> None:
+        """Raise PackError if this host lacks a package that an answer may import."""
+        if lacking := [name for name in self.requires if not packages.is_installed(name)]:
+            cause = f"requires {' and '.join(lacking)}, which the judge's Python does not have"
+            raise self.manifest.error(f"{cause}. Install that where `grade` is installed")
 
     def _file(self, folder: str, name: str) -> PackFile:
         return PackFile(self.root, f"{folder}/{self.slug}/{name}")
@@ -196,8 +228,9 @@ class Problem:
         every = (*files, *measured, *exempt)
         texts = (f"{file.name}\0{file.text()}\0" for file in every if file.exists())
         digest = hashlib.sha256("".join(texts).encode())
-        if self.skeleton:
-            for path, given in self.skeleton.files.items():
+        skeleton = self.skeleton.files if self.skeleton else {}
+        for folder in (skeleton, self.staff_files, self.private_data):
+            for path, given in folder.items():
                 digest.update(os.fsencode(f"{path}\0") + given.read(DATA_BYTES))
         return digest.hexdigest()
 
@@ -289,6 +322,9 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         raise ValueError(f"there must be a shown group called {EXAMPLES!r}")
     if not any(group.weight > 0 for group in groups.values()):
         raise ValueError("at least one group needs a weight above zero")
+    for upload in written.get("uploads", ()):
+        if {"", ".", ".."}.intersection(upload.split("/")) or "\\" in upload:
+            raise ValueError(f"the upload {upload!r} must be a relative path, with forward slashes")
     function, skeleton = written["function"], None
     if "skeleton" in written:
         skeleton = Skeleton(root, written["skeleton"], tuple(written.get("protected", ())))
@@ -327,4 +363,7 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         random=is_random,
         forbid=Forbid(tuple(forbid.get("calls", ())), forbid.get("loops", False)),
         mixed_precision=written.get("mixed_precision", False),
+        uploads=tuple(written.get("uploads", ())),
+        requires=tuple(written.get("requires", ())),
+        uses_staff_answers=written.get("earlier_answers") == "staff",
     )

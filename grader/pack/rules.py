@@ -28,7 +28,11 @@ class Rules:
         self._problem = problem
         self._file = problem.rules
         # The file prints to stderr, because stdout may hold a report and go to a learner.
-        namespace: dict[str, Any] = {"__name__": __name__, "print": partial(print, file=sys.stderr)}
+        namespace: dict[str, Any] = {
+            "__name__": __name__,
+            "__file__": str(self._file.path),
+            "print": partial(print, file=sys.stderr),
+        }
         if self._file.exists():
             source = self._file.text()
             try:
@@ -40,6 +44,9 @@ class Rules:
         self._unfairness: Callable[..., Any] | None = namespace.get("unfairness")
         self._check: Callable[..., Any] | None = namespace.get("check")
         self._check_draws: Callable[..., Any] | None = namespace.get("check_draws")
+        self._has_goals = any(group.goal is not None for group in problem.groups.values())
+        if self._has_goals and not self._check and self._file.exists():
+            raise self._file.error("must define check(), since a group in problem.toml has a goal")
         if self._check_draws and not problem.random:
             raise self._file.error("has check_draws(), which needs random = true in problem.toml")
         if not (problem.compares_values or self._check or self._check_draws):
@@ -93,12 +100,14 @@ class Rules:
             raise self._file.error("unfairness() must return a reason or None")
         return reason
 
-    def check(self, given: Any, expected: Any, actual: Any) -> Objection | None:
+    def check(self, group: str, given: Any, expected: Any, actual: Any) -> Objection | None:
         """Return the file's objection to one result, or None.
 
+        group: the case's. If any group has a goal, this one's is the check's fourth argument.
         given: the inputs, from `as_given`.
         """
-        return self._run_check("check()", self._check, given, expected, actual)
+        goal = [self._problem.groups[group].goal] if self._has_goals else []
+        return self._run_check("check()", self._check, given, expected, actual, *goal)
 
     def check_draws(self, given: Any, expected: Any, draws: Any) -> Objection | None:
         """Return the file's objection to all the results of a random answer on a case, or None."""

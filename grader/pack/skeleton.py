@@ -34,14 +34,7 @@ class Skeleton:
     @cached_property
     def files(self) -> dict[str, File]:
         """The skeleton's files, by their paths within it. Raises PackError."""
-        top, files = self.root / self.folder, {}
-        for parent, folders, names in os.walk(top, followlinks=True):
-            folders[:] = sorted(name for name in folders if not is_ignored(name))
-            for path in (Path(parent, name) for name in sorted(names) if not is_ignored(name)):
-                name = path.relative_to(top).as_posix()
-                files[name] = self._file(path, name)
-            if len(files) > MOST_FILES:
-                raise PackError(self.folder, f"holds more than {MOST_FILES:,} files")
+        files = files_in(self.root, self.folder)
         for pattern in self.protected:
             if not any(_matches(name, pattern) for name in files):
                 raise PackError(self.folder, f"has no file that matches the protected {pattern!r}")
@@ -59,21 +52,33 @@ class Skeleton:
             for pattern in self.protected
         )
 
-    def _file(self, path: Path, name: str) -> File:
-        size = self._checked_size(path, name)
-        file = File(name, size, partial(_read, path))
-        return _FILES.setdefault((path, name, size, path.stat().st_mtime_ns), file)
 
-    def _checked_size(self, path: Path, name: str) -> int:
-        """Return a file's size in bytes. Raises PackError if it cannot be handed out."""
-        error = partial(PackError, f"{self.folder}/{name}")
-        if any(path.resolve().is_relative_to(self.root / each) for each in _SECRET_FOLDERS):
-            raise error("is a link to a secret file of the pack, which students would get")
-        if not path.is_file():
-            raise error("cannot be read")
-        if (size := path.stat().st_size) > DATA_BYTES:
-            raise error(f"is over the size limit of {DATA_BYTES >> 20} MiB")
-        return size
+def files_in(root: Path, folder: str) -> dict[str, File]:
+    """Return the files of one of the pack's folders, by their paths within it. Raises PackError."""
+    top, files = root / folder, {}
+    for parent, folders, names in os.walk(top, followlinks=True):
+        folders[:] = sorted(name for name in folders if not is_ignored(name))
+        for path in (Path(parent, name) for name in sorted(names) if not is_ignored(name)):
+            name = path.relative_to(top).as_posix()
+            size = _checked_size(root, folder, name)
+            file = File(name, size, partial(_read, path))
+            files[name] = _FILES.setdefault((path, name, size, path.stat().st_mtime_ns), file)
+        if len(files) > MOST_FILES:
+            raise PackError(folder, f"holds more than {MOST_FILES:,} files")
+    return files
+
+
+def _checked_size(root: Path, folder: str, name: str) -> int:
+    """Return a file's size in bytes. Raises PackError if it cannot be used."""
+    path, error = root / folder / name, partial(PackError, f"{folder}/{name}")
+    is_secret = any(path.resolve().is_relative_to(root / each) for each in _SECRET_FOLDERS)
+    if is_secret and not folder.startswith(tuple(f"{each}/" for each in _SECRET_FOLDERS)):
+        raise error("is a link to a secret file of the pack, which students would get")
+    if not path.is_file():
+        raise error("cannot be read")
+    if (size := path.stat().st_size) > DATA_BYTES:
+        raise error(f"is over the size limit of {DATA_BYTES >> 20} MiB")
+    return size
 
 
 def _matches(path: str, pattern: str) -> bool:

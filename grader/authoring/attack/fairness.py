@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.authoring.attack.probes import allowed, is_float
+from grader.authoring.attack.probes import is_float
 from grader.authoring.attack.trials import Trials, margins
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
@@ -111,5 +111,5 @@ def _nudged(loaded: LoadedProblem, case: Case, direction: int) -> Case:
     for path, leaf in leaves(plain(inputs)):
         if is_float(leaf):
             step = direction * _NUDGE_EPSILONS * float(np.finfo(np.asarray(leaf).dtype).eps)
-            inputs = allowed(loaded, replaced(plain(inputs), path, nudged(leaf, step))) or inputs
+            inputs = loaded.allowed(replaced(plain(inputs), path, nudged(leaf, step))) or inputs
     return replace(case, input=inputs, expected=None)

@@ -10,9 +10,7 @@ from numpy.random import Generator
 
 from grader.grading.suite import LoadedProblem
 from grader.model import variations
-from grader.model.errors import PackError
 from grader.model.values import Path, Value, leaves, plain, replaced, size, to_json, walk
-from grader.pack.data import DataError
 from grader.pack.problem import Problem
 
 Inputs = dict[str, Any]  # with NumPy arrays for tensors
@@ -53,11 +51,11 @@ def probes(
     for attempt in range(effort * _MAX_PROBES * _TRIES_PER_PROBE):
         with np.errstate(all="ignore"):
             inputs = perturber.perturbed(attempt)
-            probe = allowed(loaded, inputs)
+            probe = loaded.allowed(inputs)
             if not probe and loaded.problem.call:
                 # These may not fit the new sizes. If they are left out, they are drawn to fit.
-                probe = allowed(
-                    loaded, {k: v for k, v in inputs.items() if k not in _DRAWN_BY_JUDGE}
+                probe = loaded.allowed(
+                    {k: v for k, v in inputs.items() if k not in _DRAWN_BY_JUDGE}
                 )
         if probe and size(probe) <= max_items and _is_ordinary(probe) and _key(probe) not in seen:
             seen.add(_key(probe))
@@ -65,18 +63,6 @@ def probes(
             if len(found) == effort * _MAX_PROBES:
                 break
     return found
-
-
-def allowed(loaded: LoadedProblem, inputs: Inputs) -> dict[str, Value] | None:
-    """Return the input with its declared types, or None if the types or the rules refuse it.
-
-    If the rules crash on an input, they were not written for it, so it is refused too.
-    """
-    try:
-        typed = loaded.problem.typed_input(inputs, {})
-        return None if loaded.rules.broken_constraint(typed) else typed
-    except (DataError, PackError):
-        return None
 
 
 def is_float(leaf: Any) -> bool:

@@ -105,10 +105,11 @@ def grade_file(
         # Text shows the verdict first and the faulty line later. Other formats are one document.
         at_once = bool(locate) and form != "text"
         on_slow = _tell_while_waiting if form not in _PLATFORMS else None
-        graded = [
-            judge.grade(source, slug, examples=examples, locate=at_once, on_slow=on_slow)
-            for slug in slugs
-        ]
+        graded: list[Report] = []
+        for slug in slugs:
+            report = judge.grade(source, slug, examples=examples, locate=at_once, on_slow=on_slow)
+            failed = [each.problem or "" for each in graded if each.verdict is not Verdict.AC]
+            graded.append(report if examples else judge.blame_earlier(source, report, failed))
         if form == "text" and not examples:
             _mark_solved(file, graded)
         return graded

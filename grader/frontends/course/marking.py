@@ -50,7 +50,7 @@ class Task:
             task = cls(slug, problem.title, problem.points, problem.functions)
             others = [each.reference for each in pack.assignment(problem)]
             parts = (
-                problem.digest(),
+                pack.digest(problem),
                 problem.starter.exists() and problem.starter.text(),
                 [file.text() for file in others if file.exists()],
                 sorted(contents(pack.root, f"solutions/{slug}").items()),
@@ -121,8 +121,13 @@ class Marker:
         bases = {task: Basis(files_hash, task.state, *settings) for task in tasks}
         due = [task for task in tasks if not _is_up_to_date(known.get(task.slug), bases[task])]
         with submissions.submission_of(files if due else {}, run.ignore) as submission:
-            graded = {t: [read_error] if read_error else self._reports(submission, t) for t in due}
-        return [(task, _mark(reports, bases[task]), reports) for task, reports in graded.items()]
+            marks, graded = dict(known), []
+            for task in due:
+                failed = [slug for slug, mark in marks.items() if mark.verdict != "AC"]
+                reports = [read_error] if read_error else self._reports(submission, task, failed)
+                marks[task.slug] = _mark(reports, bases[task])
+                graded.append((task, marks[task.slug], reports))
+        return graded
 
     def _updated(
         self, student: Student, tasks: Sequence[Task], afresh: bool
@@ -135,14 +140,19 @@ class Marker:
             result.feedback[task.slug] = "\n".join(map(feedback_on, reports))
         return student, result if graded else None
 
-    def _reports(self, submission: Submission, task: Task) -> list[Report]:
-        """Return the report on a task or, if rival files earn different points, one for each."""
+    def _reports(self, submission: Submission, task: Task, failed: Sequence[str]) -> list[Report]:
+        """Return the report on a task or, if rival files earn different points, one for each.
+
+        failed: the slugs of the tasks that the student has got wrong so far.
+        """
         grade = partial(grade_or_judge_error, self._judge)
         best = self._pack_fault(task) or grade(submission, task.slug)
         rivals = [grade(submission.answered_by(p), task.slug) for p in best.rivals[:_MOST_RIVALS]]
         if faults := [report for report in rivals if report.verdict is Verdict.JE]:
             return faults[:1]
-        reports = [best] if all(_points(each) == _points(best) for each in rivals) else rivals
+        reports = rivals
+        if all(_points(each) == _points(best) for each in rivals):
+            reports = [self._judge.blame_earlier(submission, best, failed)]
         if self._run.locate:
             return [self._judge.locate(submission, report) for report in reports]
         return reports
@@ -194,6 +204,6 @@ def feedback_on(report: Report) -> str:
     parts = [html.render(replace(seen, location=None))]
     if line := text.render_location(seen).plain.strip("\n"):
         parts.append(f'<pre class="line">{escape(line)}</pre>')
-    if seen.file and not seen.note:
+    if seen.file and seen.file not in seen.note:
         parts.insert(0, f'<p class="soft">Graded: {escape(escape_controls(seen.file))}</p>')
     return "\n".join(parts)

@@ -1,9 +1,11 @@
 """Read the files of a folder or a skeleton that belong in an export."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.model.submission import DATA_BYTES
+from grader.pack.packages import requirement
 from grader.pack.problem import Problem
 
 
@@ -32,6 +34,11 @@ def skeleton_of(problem: Problem) -> dict[str, bytes]:
         return {}
     files = skeleton.files.items()
     return {Path(skeleton.folder, path).as_posix(): file.read(DATA_BYTES) for path, file in files}
+
+
+def requirements_of(problems: Sequence[Problem]) -> list[str]:
+    """Return the lines of a requirements.txt for the packages that these problems require."""
+    return sorted({requirement(name) for problem in problems for name in problem.requires})
 
 
 def _is_wanted(name: str) -> bool:

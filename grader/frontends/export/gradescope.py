@@ -5,6 +5,7 @@ import os
 import stat
 import sys
 import tempfile
+from collections.abc import Sequence
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
@@ -12,9 +13,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.formats import gradescope
 from grader.frontends.export import settings
-from grader.frontends.export.contents import contents, skeleton_of
+from grader.frontends.export.contents import contents, requirements_of, skeleton_of
 from grader.model.report import Report, Verdict
 from grader.pack import FOLDERS, Pack
+from grader.pack.packages import requirement
 from grader.pack.problem import Problem
 
 _HERE = Path(__file__).resolve().parent
@@ -29,7 +31,7 @@ def write_autograder(path: Path, pack: Pack, chosen: settings.Settings) -> None:
         **{name: (_HERE / name).read_text(encoding="utf-8").encode() for name in _SCRIPTS},
         settings.FILE: json.dumps(asdict(chosen), indent=1).encode(),
         "unfinished.json": gradescope.render([_STOPPED]).encode(),
-        **_version_files(),
+        **_version_files([pack.problem(slug) for slug in chosen.problems]),
         **_grader_package(),
     }
     for problem in map(pack.problem, chosen.problems):
@@ -41,36 +43,33 @@ def _needed_for(problem: Problem, pack: Pack) -> dict[str, bytes]:
     """Return the pack's files that grading a problem needs, by their paths within the pack.
 
     They include the references of the problems that share its skeleton, which its own reference may
-    import.
+    import, and any earlier ones that it is graded with.
     """
     files = skeleton_of(problem)
     for folder in FOLDERS:
         files |= contents(pack.root, f"{folder}/{problem.slug}")
-    for other in pack.assignment(problem):
+    earlier = pack.earlier(problem) if problem.uses_staff_answers else []
+    for other in (*pack.assignment(problem), *earlier):
+        files |= skeleton_of(other) | contents(pack.root, f"solutions/{other.slug}/files")
         needed = (other.manifest, other.driver, other.reference)
         files |= {file.name: file.path.read_bytes() for file in needed if file.exists()}
     return files
 
 
-def _version_files() -> dict[str, bytes]:
+def _version_files(problems: Sequence[Problem]) -> dict[str, bytes]:
     """Return the files that tell `setup.sh` which Python and which packages to install.
 
     Python, torch and NumPy are pinned to the teacher's versions, so that the seed draws the same
     cases on Gradescope.
     """
-    torch, numpy = _pinned("torch"), _pinned("numpy")
+    torch, numpy = requirement("torch"), requirement("numpy")
     needed = [line for line in metadata.requires("tensorgrade") or () if "extra ==" not in line]
+    needed += requirements_of(problems)
     return {
         "python-version.txt": "{}.{}\n".format(*sys.version_info).encode(),
         "requirements-torch.txt": f"{torch}\n".encode(),
         "requirements.txt": "".join(f"{line}\n" for line in (*needed, numpy)).encode(),
     }
-
-
-def _pinned(package: str) -> str:
-    """Return a requirement for the installed version, without a build suffix such as `+cpu`."""
-    version = metadata.version(package).partition("+")[0]
-    return f"{package}=={version}"
 
 
 def _grader_package() -> dict[str, bytes]:

@@ -179,7 +179,7 @@ def _on_shown_cases(judge: Judge, whole: Suite, submission: Submission) -> Repor
         whole.loaded, (each for each in whole.cases if not each.hidden), has_all_cases=True
     )
     points = whole.problem.points * shown.weight / (whole.weight or 1)
-    return replace(judge.grade_on(shown, submission), points=points)
+    return replace(judge.grade_on(shown, submission, is_scored=True), points=points)
 
 
 def _within(seconds: float, work: Callable[[], T]) -> T | None:

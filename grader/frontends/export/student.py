@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.authoring.cases import entry_for, layout
-from grader.frontends.export.contents import contents, skeleton_of
+from grader.frontends.export.contents import contents, requirements_of, skeleton_of
 from grader.pack.cases import load_cases
 from grader.pack.problem import Problem
 from grader.pack.tracks import TRACKS
@@ -26,6 +26,8 @@ def write_student_pack(root: Path, problems: Sequence[Problem], *, with_rules: b
         files[problem.cases.name] = f"{layout({'format': 1, 'cases': shown})}\n".encode()
         if with_rules and problem.rules.exists():
             files[problem.rules.name] = problem.rules.text().encode()
+    if needed := requirements_of(problems):
+        files["requirements.txt"] = "".join(f"{line}\n" for line in needed).encode()
     try:
         for name, data in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -33,4 +35,6 @@ def write_student_pack(root: Path, problems: Sequence[Problem], *, with_rules: b
     except BaseException:  # A half-written pack would block the next try, as `root` must be empty.
         for folder in {name.partition("/")[0] for name in files}:
             shutil.rmtree(root / folder, ignore_errors=True)
+        for name in files:
+            (root / name).unlink(missing_ok=True)
         raise

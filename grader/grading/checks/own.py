@@ -22,7 +22,7 @@ def prepare(context: CheckContext) -> Check | None:
     given, expected = rules.as_given(context.case.input), plain(context.case.expected)
 
     def check(returned: Returned, _: Outputs) -> Finding | None:
-        run_check = partial(rules.check, given, expected, plain(returned.value))
+        run_check = partial(rules.check, context.case.group, given, expected, plain(returned.value))
         return finding_of(context.problem, run_check)
 
     return check

@@ -13,7 +13,7 @@ import torch
 
 from grader.bans.watch import Offence, Watch
 from grader.drivers import DRIVERS
-from grader.loader.child import accidents, adjustments
+from grader.loader.child import accidents, adjustments, earlier
 from grader.loader.child.imports import Imports
 from grader.loader.child.program import Program
 from grader.loader.child.replay import Replay
@@ -162,6 +162,7 @@ class Answer:
             exec(program.code, vars(module))
         else:
             replay.run(program, vars(module))
+        earlier.replace_answers(module, program, self._setup["staff_answers"])
 
     def _skipped_reply(self) -> Reply:
         return {"skipped": [astuple(each) for each in self._replay.skipped]}
