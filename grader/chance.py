@@ -41,7 +41,8 @@ def wrong_rate(hits: ArrayLike, chance: ArrayLike, what: str = "hits") -> str | 
     share, expected = found.mean(), np.broadcast_to(chance, found.shape).mean()
     if _least_likely(share, expected, found.size) is None:
         return None
-    return f"The share of {what} is {share:.3g} of {found.size}, but should be near {expected:.3g}."
+    counted = f"{np.count_nonzero(found)} of {found.size}"
+    return f"The share of {what} is {share:.3g} ({counted}), but should be near {expected:.3g}."
 
 
 def wrong_rates(hits: ArrayLike, chance: ArrayLike, what: str = "hits") -> str | None:

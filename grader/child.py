@@ -1,7 +1,7 @@
 """The program that every child runs: the runner's, with a handler for each feature's requests.
 
-`loader/requests.py` sends `survey`, `parse` and `load`, and `locating/client.py` sends `repair`.
-The runner imports this module by name, so that it need not depend on those features.
+`loader/requests.py` sends `survey`, `parse` and `load`, and `locating/client.py` sends `trace` and
+`repair`. The runner imports this module by name, so that it need not depend on those features.
 """
 
 import os
@@ -15,6 +15,7 @@ from grader.loader.child.source import read_program
 from grader.loader.child.timed import Process
 from grader.loader.plan import ReplayPlan
 from grader.locating.child.server import RepairServer
+from grader.locating.child.trace import traces
 from grader.model.faults import Refused
 from grader.model.submission import SCRATCH_BYTES
 from grader.runner import scratch, wire
@@ -40,6 +41,7 @@ class Child(BaseChild):
             "survey": self._survey,
             "parse": self._parse,
             "load": self._load,
+            "trace": self._trace,
             "repair": self._repair,
         }
         # Load the translator of IPython's syntax now, so that every fork inherits it.
@@ -102,17 +104,24 @@ class Child(BaseChild):
         self.memory.limit(request["memory_bytes"], is_permanent=not request["is_trusted"])
         self.attempt(load)
 
+    def _trace(self, request: dict[str, Any], payload: bytearray) -> None:
+        """Reply for each case with the values that the loaded file computes on it."""
+        assert self.answer
+        replies = traces(self.answer, self._run_cases, request, payload)
+        for _ in request["sizes"]:
+            self.attempt(next, replies)
+        replies.close()
+
     def _repair(self, request: dict[str, Any], payload: bytearray) -> None:
         """Pass one request of the search for the faulty line to the `RepairServer`."""
-
-        def run(request: dict[str, Any], payload: bytearray, *, is_silent: bool) -> None:
-            self.is_silent = is_silent
-            self.run(request, payload)
-            self.is_silent = False
-
         assert self.answer
-        self._repair_server = self._repair_server or RepairServer(self.answer, run)
+        self._repair_server = self._repair_server or RepairServer(self.answer, self._run_cases)
         self.attempt(self._repair_server.serve, request, payload)
+
+    def _run_cases(self, request: dict[str, Any], payload: bytearray, *, is_silent: bool) -> None:
+        self.is_silent = is_silent
+        self.run(request, payload)
+        self.is_silent = False
 
     def _send_notice(self, statement: object) -> None:
         """Tell the judge which statement of a replayed file is running."""

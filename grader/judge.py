@@ -34,6 +34,7 @@ from grader import __version__
 from grader.diagnosis.mistakes import Mistakes
 from grader.grading import earlier_answers
 from grader.grading.detect_problem import ProblemDetector
+from grader.grading.error_line import with_error_line
 from grader.grading.run import GradingRun, build_report, run_cases, run_twins
 from grader.grading.select_file import MOST_TRIED, FileSelection, best_of
 from grader.grading.suite import LoadedProblem, Suite
@@ -195,9 +196,9 @@ class Judge:
     def locate(self, source: Given, report: Report, *, filename: str | None = None) -> Report:
         """Look for the faulty line, and return the report with its `location` if one is found.
 
-        The search looks for a small edit that passes every shown case. It takes up to 5 s of CPU,
-        so show the verdict first. Nothing else in the report changes, except that a fault in the
-        search is noted in its `detail`.
+        It looks for a small edit that passes every shown case, or else for the first wrong value.
+        That takes up to 3 s of CPU, so show the verdict first. Nothing else in the report changes,
+        except that a fault in the search is noted in its `detail`.
 
         report: what `grade` returned for this source.
         """
@@ -208,13 +209,16 @@ class Judge:
             stored = {prepared.case.name for prepared in loaded.stored}
             has_fresh = any(case.name not in stored for case in report.cases)
             cases = self.suite(report.problem).cases if has_fresh else loaded.stored
-            limits = self._limits(loaded.problem.limits)
-            find = partial(faulty_line.find, Submission.of(source, filename), report)
+            submission = self._as_graded(Submission.of(source, filename), loaded.problem, report)
+            setup = loaded.oracle.setup(submission, self._limits(loaded.problem.limits))
+            graded = faulty_line.Graded(submission, setup, report, loaded, cases)
             with np.errstate(all="ignore"):
-                location = self._runner.run(partial(find, loaded, cases, limits))
+                location = self._runner.run(partial(faulty_line.find, graded))
         except Exception as error:
             return _with_fault(report, "No line was looked for.", error)
-        return replace(report, location=location)
+        # The report's own line for an exception comes with the exception's text.
+        is_news = location and not (location.basis == "error" and report.location)
+        return replace(report, location=location) if is_news else report
 
     def blame_earlier(self, source: Given, report: Report, failed: Collection[str]) -> Report:
         """Return the report, with a note if a wrong answer to an earlier problem cost it points.
@@ -283,6 +287,21 @@ class Judge:
         """
         return self.load(slug).suite(None if examples else self.seed)
 
+    def _as_graded(self, submission: Submission, problem: Problem, report: Report) -> Submission:
+        """Return the submission with the file chosen, and the modules renamed, as in its grade."""
+        submission = layout.with_handed_out_answer(problem, submission)
+        names = {file.name: path for path, file in submission.files.items()}
+        submission = submission.answered_by(
+            names.get(report.file or "") or next(iter(names.values()))
+        )
+        if submission.is_lone:
+            return submission
+        choose = partial(
+            ProblemDetector(self.pack, problem.slug).choose, limits=self._limits(Limits())
+        )
+        choice = self._runner.run(lambda session: choose(session, submission))
+        return replace(submission, renamed_modules=choice.renamed_modules)
+
     def _blank_report(self, slug: str | None) -> Report:
         versions = {"tensorgrade": __version__}
         return Report(
@@ -311,7 +330,7 @@ class Judge:
                 other = job.submission.answered_by(path)
                 next_job = replace(job, submission=other, slug=job.draft.problem)
                 reports.append(self._grade_file_or_report_fault(next_job))
-        return best_of(reports, job.submission, paths)
+        return with_error_line(best_of(reports, job.submission, paths), job.submission)
 
     def _grade_file_or_report_fault(self, job: _GradingJob) -> Report:
         """Grade one file. If it stops early, or the pack or the host fails, report that instead."""
@@ -344,6 +363,8 @@ class Judge:
         if is_untouched and report.verdict is not Verdict.AC:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
+        if not job.submission.is_lone and (others := detector.note_on_others(run.suite.problem)):
+            report = replace(report, note=f"{report.note} {others}".strip())
         return self._with_diagnosis(report, run) if job.diagnose else report
 
     def _choose_and_run(
@@ -376,7 +397,11 @@ class Judge:
 
     def _with_diagnosis(self, report: Report, run: GradingRun) -> Report:
         """Return the report with up to two named mistakes. A fault here changes no verdict."""
-        if report.diagnosis or not any(marked.failed for marked in run.verdicts):
+        if (
+            report.diagnosis
+            or report.is_unfinished
+            or not any(marked.failed for marked in run.verdicts)
+        ):
             return report
         try:
             mistakes = iter(Mistakes.of(run.suite).name(run.verdicts))

@@ -58,8 +58,10 @@ def test_so_has_every_kind_of_problem(judge_of, tmp_path, monkeypatch):
     judge = judge_of(ROOT / "docs/example-pack")
     monkeypatch.setattr(judge, "prepare", lambda _: None)
     with visiting(judge, tmp_path) as client:
-        # The others build on answers in other modules, which one draft cannot hold.
-        for slug in (p.slug for p in judge.pack.problems if not p.skeleton or p.step == 1):
+        # The others need an upload, or answers in other modules, which one draft cannot hold.
+        for slug in (
+            p.slug for p in judge.pack.problems if not p.skeleton or p.slug == "standardize"
+        ):
             run_the_first_input(judge, client, slug)
 
 

@@ -64,7 +64,7 @@ def test_a_table_adds_nothing_to_code_with_a_mistake(judge):
     honest = judge.grade(WRONG).score
     assert honest == judge.grade_on(judge.suite("sgns-step"), WRONG).score
     assert judge.grade_on(judge.suite("sgns-step"), patched).score > honest + 0.2
-    assert judge.grade(patched).score < honest + 0.1
+    assert judge.grade(patched).score == honest
 
 
 def memorised(suite, prepared, index):

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from grader.diagnosis import exceptions
 from grader.grading.checks import explanations
 from grader.grading.compare import allowed_error
 from grader.grading.marking import CaseVerdict, PreparedCase
@@ -32,7 +33,10 @@ BUILT_IN = {
     "your bounds.",
     "precision-lost": "The numbers are close, but not close enough. Look for a step done in lower "
     "precision (a new tensor is float32 by default), for rounding, or for an added epsilon.",
+    "nothing-returned": "The function returns None. Look for a missing `return`, or for a path "
+    "through the code that has none.",
     **explanations(),
+    **exceptions.EXPLANATIONS,
     **faults.EXPLANATIONS,
 }
 _LOW_PRECISION_WORDING = {
@@ -165,16 +169,13 @@ def same_failure(prepared: PreparedCase, marked: CaseVerdict, other: CaseVerdict
     for output, ours, theirs in zip(
         prepared.expectation.outputs, marked.outputs, other.outputs, strict=True
     ):
-        if output.tolerance is None:
-            same = ours == theirs
-        else:
-            same = _close(ours, theirs, output.tolerance)
+        same = close(ours, theirs, output.tolerance) if output.tolerance else ours == theirs
         if not np.all(same):
             return False
     return True
 
 
-def _close(ours: Any, theirs: Any, tolerance: Tolerance) -> Any:
+def close(ours: Any, theirs: Any, tolerance: Tolerance) -> Any:
     """Say for each value whether the two are within tolerance, or are both not finite."""
     close = np.abs(ours - theirs) <= allowed_error(theirs, tolerance)
     return np.where(np.isfinite(theirs), close, ~np.isfinite(ours))
@@ -187,9 +188,7 @@ def _same_leaf(ours: Any, theirs: Any) -> bool:
     if np.shape(ours) != np.shape(theirs):
         return False
     are_floats = np.asarray(ours).dtype.kind == np.asarray(theirs).dtype.kind == "f"
-    return bool(
-        np.all(_close(ours, theirs, _MISSHAPEN_TOLERANCE) if are_floats else ours == theirs)
-    )
+    return bool(np.all(close(ours, theirs, _MISSHAPEN_TOLERANCE) if are_floats else ours == theirs))
 
 
 def by_checks(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) -> str | None:
@@ -203,7 +202,7 @@ def by_checks(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) ->
         for prepared, marked in zip(cases, verdicts, strict=False)
         if marked.failed
     ]
-    if kind := _majority([marked.kind for _, marked in failures]):
+    if kind := _majority([_kind(marked) for _, marked in failures]):
         return kind
     named = _majority([marked.named for _, marked in failures])
     if 2 * len(failures) > len(verdicts):
@@ -227,6 +226,11 @@ def by_findings(verdicts: Sequence[CaseVerdict]) -> str | None:
         return None
     commonest, _ = counts.most_common(1)[0]
     return commonest
+
+
+def _kind(marked: CaseVerdict) -> str | None:
+    returns_none = marked.kind == "wrong-type" and marked.actual is None
+    return "nothing-returned" if returns_none else marked.kind
 
 
 def _majority(ids: list[str | None]) -> str | None:

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from grader.diagnosis import matching, patterns
-from grader.diagnosis.pairs import Pairs
+from grader.diagnosis import conditions, exceptions, inexact, matching, patterns
+from grader.diagnosis.pairs import Pairs, sample_of
 from grader.diagnosis.runs import Budget, OverBudget, WrongSolutionRuns
 from grader.grading.marking import CaseVerdict
 from grader.grading.suite import Suite
@@ -21,6 +21,10 @@ from grader.pack.mistakes import Catalogue, WrongSolution, load_mistakes
 # form's result for it would cost too much memory, and a form that broadcasts by mistake may run out
 # of time on it.
 _LARGEST_CASE = 10_000
+# These say only what kind of failure it is, so any name for its cause is better.
+_VAGUE = ("wrong-shape", "wrong-type", "precision-lost", "not-finite")
+# How many forms are tried with other constants. Each takes a call for every constant.
+_MOST_WITH_CONSTANTS = 4
 
 
 class Mistakes:
@@ -45,6 +49,9 @@ class Mistakes:
         self._cases = [suite.cases[index] for index in self._compared_indices]
         self._runs = WrongSolutionRuns(suite, self._cases)
         self._pairs = Pairs(suite, self._cases, self._runs)
+        # `grade verify` does not prove that a form finishes with every constant.
+        self._variant_runs = WrongSolutionRuns(suite, self._cases, most_faults=1)
+        self._variants = cache(lambda form: list(inexact.with_other_constants(form)))
 
     @cached_property
     def _catalogue(self) -> Catalogue:
@@ -65,7 +72,13 @@ class Mistakes:
         if len(verdicts) == len(self._all_cases) and (named := self._by_results(verdicts)):
             return named
         mistake = matching.by_checks(self._all_cases, verdicts)
-        return [self._diagnosis(mistake, self._catalogue.says.get(mistake))] if mistake else []
+        checked = [self._diagnosis(mistake, self._catalogue.says.get(mistake))] if mistake else []
+        if mistake and mistake not in _VAGUE:
+            return checked
+        is_whole = len(verdicts) == len(self._all_cases)
+        condition = conditions.diagnose(self._all_cases, verdicts) if is_whole else None
+        exception = exceptions.diagnose(self._all_cases, verdicts)
+        return [each for each in (exception, condition) if each] or checked
 
     def run_all(self) -> None:
         """Run every form on every compared case, so that no grade has to wait for that."""
@@ -117,6 +130,8 @@ class Mistakes:
             # does not.
             with suppress(OverBudget, PackError):
                 named = self._by_pairs(verdicts, contenders, named, budget) or named
+            with suppress(OverBudget, PackError):
+                named = named or self._by_inexact_forms(verdicts, budget)
         return [self._diagnosis(form.mistake, form.says) for form in named]
 
     def _rounds(self, probes: list[int]) -> Iterator[tuple[list[WrongSolution], list[int]]]:
@@ -164,6 +179,30 @@ class Mistakes:
             required_mistake=named[0].mistake if named else None,
             required_kind=found,
         )
+
+    def _by_inexact_forms(self, verdicts: list[CaseVerdict], budget: Budget) -> list[WrongSolution]:
+        """Return a form that fits with another constant, or else those that show through others."""
+        wrong = [index for index, marked in enumerate(verdicts) if marked.outputs and marked.failed]
+        if self._is_partial or not wrong:
+            return []
+        sample = sample_of(verdicts, wrong)
+        found = self._runs.get(dict.fromkeys(self.forms, sample), budget)
+        found = {form: {index: own[index] for index in sample} for form, own in found.items()}
+
+        def disagreements(form: WrongSolution) -> int:
+            return sum(found[form][index].failed != verdicts[index].failed for index in sample)
+
+        likeliest = sorted(filter(self._variants, found), key=disagreements)[:_MOST_WITH_CONSTANTS]
+        probe = max(wrong, key=lambda index: (not verdicts[index].kind, verdicts[index].error or 0))
+        variants = [variant for form in likeliest for variant in self._variants(form)]
+        on_probe = self._variant_runs.get(dict.fromkeys(variants, (probe,)), budget)
+        for variant, own in on_probe.items():
+            if matching.same_failure(self._cases[probe], verdicts[probe], own[probe]):
+                every = range(len(self._cases))
+                own = self._variant_runs.get({variant: every}, budget).get(variant, {})
+                if own and matching.fit(self._cases, verdicts, [own[index] for index in every]):
+                    return [variant]
+        return inexact.among_others(self._cases, verdicts, found)[:2]
 
     def _agreeing(
         self,

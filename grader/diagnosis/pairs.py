@@ -75,9 +75,8 @@ class Pairs:
         required_mistake: if given, one of the two forms must be of this mistake.
         required_kind: if given, one of the two forms must have a failure of this built-in kind.
         """
-        failing = [index for index, marked in enumerate(verdicts) if marked.failed]
         passing = [index for index, marked in enumerate(verdicts) if not marked.failed]
-        sample = sorted({*_spread(unexplained), *_spread(failing), *_spread(passing)})
+        sample = sample_of(verdicts, unexplained)
         combinable = [form for form in forms if form.can_combine]
         profiles = self._profiles(combinable, verdicts, sample, budget)
 
@@ -180,6 +179,13 @@ def _likely_pairs(
         if len(surprises) <= _MOST_SURPRISES:
             ranks[one, other] = len(surprises), one.number + other.number
     return sorted(ranks, key=ranks.__getitem__)
+
+
+def sample_of(verdicts: Sequence[CaseVerdict], of_interest: Sequence[int]) -> list[int]:
+    """Return the indices of a few failing cases, a few passing ones, and a few of interest."""
+    failing = [index for index, marked in enumerate(verdicts) if marked.failed]
+    passing = [index for index, marked in enumerate(verdicts) if not marked.failed]
+    return sorted({*_spread(of_interest), *_spread(failing), *_spread(passing)})
 
 
 def _spread(indices: Sequence[int]) -> Sequence[int]:

@@ -46,7 +46,8 @@ def render(report: Report, width: int = WIDTH, *, every_case: bool = False) -> T
     for mistake in report.diagnoses:
         page.block(f"Mistake: {mistake.id}", "bold yellow")
         page.add(mistake.message)
-    if report.location:
+    # The message of an error quotes its line already.
+    if report.location and report.location.basis != "error":
         page.location(report.location)
 
     smallest = report.smallest_failure()
@@ -113,7 +114,7 @@ def render_all(reports: Sequence[Report], width: int = WIDTH, *, every_case: boo
 def render_location(report: Report, width: int = WIDTH, *, with_title: bool = False) -> Text:
     """Return the faulty line alone, to follow a report that was shown before the line was found."""
     page = _Page(width)
-    if report.location:
+    if report.location and report.location.basis != "error":
         if with_title:
             page.block(one_line(report.title or ""), "bold", indent=0)
         page.location(report.location)

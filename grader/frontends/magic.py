@@ -23,6 +23,7 @@ from grader.frontends.cli import common
 from grader.grading import name_matching
 from grader.judge import Judge
 from grader.loader.child.program import Cell, Program, attempted_names
+from grader.locating.faulty_line import is_worth_searching
 from grader.model.errors import GraderError
 from grader.model.submission import Submission
 
@@ -126,12 +127,14 @@ class GradeMagic:
             "text/plain": text.render_all([report], every_case=examples).plain,
         }
         self._shell.display_pub.publish(forms)
-        if locate and not report.location:
+        if locate and is_worth_searching(report):
             with suppress(KeyboardInterrupt):  # The learner has the verdict, and may skip this.
                 located = judge.locate(notebook, graded).for_learner(with_edit=fix)
                 if line := text.render_location(located).plain.strip("\n"):
-                    advice = "" if fix else "\n  To see the change, write `%%grade --fix`."
-                    self._shell.display_pub.publish({"text/plain": line + advice})
+                    has_edit = located.location and located.location.basis == "edit"
+                    advice = "\n  To see the change, write `%%grade --fix`."
+                    line += advice if has_edit and not fix else ""
+                    self._shell.display_pub.publish({"text/plain": line})
 
     def _notebook(
         self, judge: Judge, cell: str, is_in_history: bool, slug: str | None

@@ -1,5 +1,6 @@
 """Find the problem that a submission answers, and the file that answers it."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -36,6 +37,7 @@ class ProblemDetector:
         # Any other problem's name counts as an answer even if it is only imported.
         distinctive = (each for each in self._listings if not each.is_common_helper)
         self._importable = {name for each in distinctive for name in each.functions}
+        self._answered: list[Listing] = []  # all the problems whose names the files define
         if not self._listings:
             raise PackError("problem", "holds no problem")
 
@@ -96,13 +98,27 @@ class ProblemDetector:
             if not wanted:
                 return self._pack.problem(listing.slug)
         others = [name for name in outline.seen if name not in outline.defined]
-        raise Stopped(
-            Verdict.CE, name_matching.explain_missing(wanted, others, needs_all=bool(listing))
-        )
+        answers = {name for each in self._pack.listings for name in each.functions}
+        cause = name_matching.explain_missing(wanted, others, answers, needs_all=bool(listing))
+        raise Stopped(Verdict.CE, cause)
+
+    def note_on_others(self, problem: Problem) -> str:
+        """Return a remark if earlier steps of the problem's track are answered too, or else ""."""
+        others = [
+            p.slug for p in self._answered if p.track == problem.track and p.slug != problem.slug
+        ]
+        if not problem.track or not others:
+            return ""
+        advice = f"To grade them all, add --track {shlex.quote(problem.track)}."
+        return f"This also answers {', '.join(others)}. {advice}"
 
     def _single_candidate(self, defined: name_matching.Uses) -> Listing | None:
         """Return the problem that these names answer, if any. Raises `Stopped` for several."""
         found = name_matching.candidates(self._listings, defined)
+        if len(self._listings) > 1:
+            self._answered = [
+                p for p in self._listings if defined.keys() >= set(p.functions) and p.functions
+            ]
         if len(found) > 1:
             raise Stopped(Verdict.CE, name_matching.explain_several(found))
         return found[0] if found else None

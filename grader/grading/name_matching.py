@@ -76,10 +76,13 @@ def explain_misspelt(found: Listing, problems: Sequence[Listing], seen: Sequence
     return ""
 
 
-def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bool) -> str:
+def explain_missing(
+    wanted: Sequence[str], seen: Sequence[str], answers: Collection[str] = (), *, needs_all: bool
+) -> str:
     """Return the message for a file that lacks the wanted names, with the likeliest cause.
 
     seen: every function and class in the file, nested ones too.
+    answers: the names that problems ask for. None of those is taken for a misspelling.
     needs_all: whether the file must define all of `wanted`. Otherwise any one would do.
     """
     for name in wanted:
@@ -89,7 +92,10 @@ def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bo
                 "class, function or condition, such as `if __name__`."
             )
     pairs = (
-        (SequenceMatcher(None, a.lower(), b.lower()).ratio(), a, b) for a in seen for b in wanted
+        (SequenceMatcher(None, a.lower(), b.lower()).ratio(), a, b)
+        for a in seen
+        for b in wanted
+        if a not in answers
     )
     ranked = sorted(pairs, reverse=True)
     if ranked:
@@ -100,6 +106,8 @@ def explain_missing(wanted: Sequence[str], seen: Sequence[str], *, needs_all: bo
     if len(seen) > _MOST_QUOTED:
         listed += ", ..."
     has = f"The file defines {listed or 'no function'}."
+    if needs_all and any(name in answers for name in seen):
+        return f"{has} It has no {' or '.join(wanted)} yet."
     if needs_all and len(wanted) > 1:
         return f"{has} It must define {' and '.join(wanted)}."
     if len(wanted) <= _MOST_SUGGESTED:

@@ -64,7 +64,7 @@ class PackProgram:
 
         def work(session: Session) -> Execution:
             if session.loaded is not self:
-                self._load(session)
+                self.load(session)
             connection = session.connection
             connection.limits = replace(limits, cpu_seconds=cpu_seconds or limits.cpu_seconds)
             connection.restart_clocks()
@@ -98,7 +98,7 @@ class PackProgram:
             raise self.file.error(cause, f"{when}{outcome.text}")
         return outcome
 
-    def _load(self, session: Session) -> None:
+    def load(self, session: Session) -> None:
         """Have the session's child parse and load the file. Raises `PackError` if it cannot."""
         file = self.file
         source = file.as_file() if self.text is None else File.of(file.name, self.text)

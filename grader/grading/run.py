@@ -1,5 +1,6 @@
 """Run one file on a suite (`run_cases`), and make the report of that run (`build_report`)."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -38,6 +39,7 @@ class GradingRun:
     skipped: tuple[Skipped, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
     first_case_step: int = 0  # how many requests the child had answered before the first case
+    unfinished: Sequence[str] = ()  # the problem's functions and methods that are only stubs
     is_stopped: bool = False  # A crash or a limit ended the child.
     refuted: set[int] = field(default_factory=set)  # the indexes of cases that a twin refutes
 
@@ -67,6 +69,8 @@ def run_cases(
     run = GradingRun(suite, connection.printed, connection.used, refusal=refusal)
     run.skipped, run.adjustments = loader.skipped, loader.adjustments
     run.first_case_step = connection.steps
+    wanted = suite.problem.functions
+    run.unfinished = [name for name in outline.unfinished if name.partition(".")[0] in wanted]
     if run.refusal:
         return run
     try:
@@ -159,6 +163,10 @@ def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report
         groups=groups,
         cases=tuple(cases),
     )
+    if run.unfinished and verdict in (Verdict.WA, Verdict.RTE):
+        verb = "is" if len(run.unfinished) == 1 else "are"
+        note = f"{' and '.join(run.unfinished)} {verb} unfinished: nothing is computed there yet."
+        return replace(report, note=note, is_unfinished=True)
     return _with_broken_rule(report, run)
 
 

@@ -69,6 +69,7 @@ class LoadedProblem:
         self.reference_seconds = 0.0  # the reference's CPU time on all the cases, once it has run
         self._suites: dict[int | None, Suite] = {}
         self._preparing = threading.Lock()
+        self.derived: dict[type, Any] = {}  # as in `Suite`, for what depends on no seed
 
     @cached_property
     def stored(self) -> list[PreparedCase]:

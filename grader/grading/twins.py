@@ -38,7 +38,7 @@ REFUTED = (
 
 # How many cases of a group get a twin. The seed picks them. More would catch a table of a few cases
 # more often, and would make each wrong answer slower to grade.
-_PER_GROUP = 3
+_PER_GROUP = 8
 _STEPS = (1e-3, 2e-3)  # the range of a near twin's change, as a fraction of each float
 _LARGER_STEP = 10  # the factor on those for a second try
 # A twin's right result must be this many tolerances from its case's, so that a table cannot pass.

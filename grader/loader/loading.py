@@ -36,6 +36,7 @@ class Loader:
     def __init__(self, on_slow: OnSlow | None = None) -> None:
         self.skipped: tuple[Skipped, ...] = ()
         self.adjustments: tuple[Adjustment, ...] = ()
+        self.seconds = 0.0  # that all its loading has taken, as a clock would show on an idle host
         self._pacing = Pacing(on_slow)
         self._left_out: dict[Key, Cut] = {}
         self._import_is_too_costly = False
@@ -81,7 +82,7 @@ class Loader:
         connection = session.connection
         timer = ImportTimer(connection, self._pacing, filename or "The file")
         try:
-            reply = _load_timed(session, setup, timer, None)
+            reply = self._load_timed(session, setup, timer, None)
             self._take_skipped(reply)
             raise_if_failed(reply)
         except Stopped as stop:
@@ -107,7 +108,7 @@ class Loader:
         most_seconds = LOADING_SECONDS + WALL_PER_CPU * setup.limits.cpu_seconds
         timer = ReplayTimer(connection, pacing, most_seconds - pacing.seconds)
         try:
-            reply = _load_timed(session, setup, timer, plan.to_json())
+            reply = self._load_timed(session, setup, timer, plan.to_json())
         except NeedsAdjustment:
             raise
         except Stopped as stop:
@@ -135,16 +136,18 @@ class Loader:
         with garbled_if_bad():
             self.skipped = tuple(map(_skipped, reply.get("skipped", ())))
 
-
-def _load_timed(session: Session, setup: Setup, timer: Timer, plan: object) -> dict[str, Any]:
-    """Run the file's top level, with the timer in place of the problem's time limit."""
-    connection = session.connection
-    connection.cap_cpu_time(setup.limits.cpu_seconds)
-    connection.timer = timer
-    try:
-        return requests.load(session, setup, is_trusted=False, plan=plan)
-    finally:
-        connection.timer = None
+    def _load_timed(
+        self, session: Session, setup: Setup, timer: Timer, plan: object
+    ) -> dict[str, Any]:
+        """Run the file's top level, with the timer in place of the problem's time limit."""
+        connection = session.connection
+        connection.cap_cpu_time(setup.limits.cpu_seconds)
+        connection.timer = timer
+        try:
+            return requests.load(session, setup, is_trusted=False, plan=plan)
+        finally:
+            connection.timer = None
+            self.seconds += connection.used.clock_seconds
 
 
 def _cause_of(stop: Stopped) -> Cut:

@@ -56,6 +56,7 @@ class Outline:
     borrowed: the names that it may bind in another way, as by an import.
     mentioned: the names that it could bind in some way that only running it would show.
     seen: all its functions and classes, at any depth.
+    unfinished: the wanted functions that are stubs, and any such methods, as `Class.method`.
     """
 
     file: File
@@ -65,6 +66,7 @@ class Outline:
     borrowed: Sequence[str] = ()
     mentioned: Sequence[str] = ()
     seen: Sequence[str] = ()
+    unfinished: Sequence[str] = ()
 
 
 def survey(session: Session, file: File, wanted: Sequence[str], limits: Limits) -> Contents:

@@ -6,10 +6,12 @@ It keeps the search within its time, and replaces a child that an edit has crash
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from grader.loader.requests import Outline, start_again
-from grader.model.report import Verdict
+from grader.locating.trace import Trace
+from grader.model.report import Location, Verdict
 from grader.runner import wire
 from grader.runner.calls import Batch, garbled_if_bad
 from grader.runner.connection import WALL_PER_CPU
@@ -23,6 +25,7 @@ _MOST_REPLY_BYTES = 1 << 21  # for any reply but a case's result, such as a list
 # edit use up the search's. With less, a slow host would stop good trials.
 _TRIAL_SECONDS = 0.3
 _SECONDS_PER_STEP = 1e-5
+_TRACE_SECONDS = 2.0  # of CPU time, to trace all the cases of one request
 
 
 class CaseSample(NamedTuple):
@@ -71,11 +74,12 @@ class RepairClient:
 
     It is also the connection's `Timer` during each request, in place of the problem's time limit.
 
-    load: loads the file in the session's child.
+    load: loads the file in a new child. The session's present child must have it loaded already.
     cases: a batch for each case, which holds that case alone.
     pack_files: the names of the files that are not the learner's, and must not be edited.
+    suspects: the lines on which edits are to be tried sooner.
     seconds: the CPU time, the judge's and the children's together, after which any request raises
-        `OutOfTime`. The first loading does not count.
+        `OutOfTime`.
     """
 
     def __init__(
@@ -85,6 +89,7 @@ class RepairClient:
         load: Callable[[], None],
         cases: Sequence[Batch],
         pack_files: Collection[str],
+        suspects: Sequence[Location],
         seconds: float,
     ) -> None:
         self._session = session
@@ -92,7 +97,7 @@ class RepairClient:
         self._load = load
         self._cases = cases
         self._pack_files = pack_files
-        load()
+        self._suspects = [(each.source, each.line) for each in suspects]
         # The deadline is on this thread's CPU clock. Before a child's clocks are lost or reset,
         # the time on them is taken off it.
         self._deadline = time.thread_time() + seconds
@@ -192,8 +197,8 @@ class RepairClient:
         self._last_edit_in_child: dict[object, int] = {}
         self._session.connection.restart_clocks()
         requests = [case.request for case in self._cases]
-        sizes = [len(request) for request in requests]
-        self._ask("begin", requests, sizes=sizes, foreign=list(self._pack_files))
+        sizes, foreign = [len(request) for request in requests], list(self._pack_files)
+        self._ask("begin", requests, sizes=sizes, foreign=foreign, suspects=self._suspects)
 
     def _rebuild_patches(self, paths: Sequence[PatchPath]) -> None:
         """Have the child build those of these patches whose edits an earlier child proposed.
@@ -224,6 +229,28 @@ class RepairClient:
             yield
         finally:
             connection.timer = None
+
+
+def ask_for_traces(
+    session: Session, cases: Sequence[Batch], foreign: Collection[str], *, of_every_expression: bool
+) -> list[Trace]:
+    """Return the values that the child's loaded file computes on each case. Raises `Stopped`.
+
+    foreign: the names of the files whose code is not to be traced.
+    """
+    requests = [case.request for case in cases]
+    header = {
+        "do": "trace",
+        "sizes": [len(request) for request in requests],
+        "foreign": list(foreign),
+        "of_every_expression": of_every_expression,
+    }
+    connection = session.connection
+    connection.limits = replace(connection.limits, cpu_seconds=_TRACE_SECONDS)
+    connection.restart_clocks()
+    with garbled_if_bad():
+        replies = connection.exchange(wire.pack(header, requests), [_MOST_REPLY_BYTES] * len(cases))
+        return [Trace.of(*wire.unpack(bytes(reply))) for reply in replies]
 
 
 def _request(step: str, chunks: Sequence[bytes] = (), **given: object) -> bytes:

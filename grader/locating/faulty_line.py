@@ -1,150 +1,132 @@
-"""Run the search for a patch, confirm what it finds, and turn that into a report's location."""
+"""Find the faulty line: trace the values, and then search for an edit, aimed by what that shows."""
 
+import math
+import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, islice
-from typing import Any
 
-from grader.grading.marking import PreparedCase
+from grader.grading.marking import CaseVerdict, PreparedCase
 from grader.grading.suite import LoadedProblem
 from grader.grading.twins import REFUTED
 from grader.loader import requests
-from grader.loader.layout import with_handed_out_answer
 from grader.loader.loading import Loader
 from grader.loader.setup import Setup
-from grader.locating.client import OutOfTime, PatchPath, RepairClient
-from grader.locating.evaluator import Evaluator
-from grader.locating.search import EditSearch
-from grader.model.report import Location, Replacement, Report, Verdict
+from grader.locating import first_wrong
+from grader.locating.client import OutOfTime, RepairClient, ask_for_traces
+from grader.locating.first_wrong import TracedCase
+from grader.locating.proved_edit import proved_edit
+from grader.locating.right_values import right_values
+from grader.model.report import Location, Report, Verdict
 from grader.model.submission import File, Submission
-from grader.mutation.table import FAMILIES
-from grader.pack.problem import Limits
-from grader.runner import wire
-from grader.runner.calls import garbled_if_bad, place_in
 from grader.runner.errors import Stopped
 from grader.runner.session import Session
 
-# The CPU time for one search, the judge's and the children's together. Unless the host is slow,
-# `search.MOST_WORK` ends the search first. With less time, the line would depend on the host.
-MOST_SECONDS = 4.5
-# How many patches may be tried on all the shown cases. Each try takes new child processes.
-_MOST_CONFIRMATIONS = 6
-_MOST_OTHER_LINES = 12  # that are shown besides the first
-_MOST_HINTS = 2  # "Think about ..." sentences for one line
-# How many of a patch's hunks are tested for being needed. Every pair of them is tested too.
-_MOST_HUNKS_TESTED = 12
+# The CPU time for loading, tracing and searching, the judge's and the children's together. Unless
+# the host or the loading is slow, `search.MOST_WORK` ends the search first. With less time, the
+# line would depend on the host.
+MOST_SECONDS = 3.0
+# How many failing and passing cases are traced. More outvote a false lead more often, and each
+# takes a run of every right solution.
+_FAILING_TRACED = 5
+_PASSING_TRACED = 2
+# The cases traced are those nearest to this many items of input. In a smaller case, wrong values
+# are too often right by chance. A larger one is slow, and has more values to match by chance.
+_BEST_SIZE = 40
 
-# The submission can forge the child's description of a patch, so these bound what is taken from it.
-_MOST_REPLACEMENTS = 24
-_MOST_MARKS = 200  # spans of code to underline
-_LONGEST_LINE = 400  # in characters
-_LONGEST_REPLACEMENT = 4000  # in characters
+
+@dataclass(frozen=True)
+class Graded:
+    """A submission that has been graded, with what it takes to load it again in the same way.
+
+    submission: with its answer chosen.
+    cases: those that it was graded on. The hidden ones are not used.
+    """
+
+    submission: Submission
+    setup: Setup
+    report: Report
+    loaded: LoadedProblem
+    cases: Sequence[PreparedCase]
 
 
 def is_worth_searching(report: Report) -> bool:
-    """Say whether a search could add a location to this report.
+    """Say whether a search could add a location to this report, or find a better one.
 
     A shown case must fail, and none may be too slow or too large to run over and over.
     """
     shown = {case.verdict for case in report.for_learner().cases if case.message != REFUTED}
-    is_wrong = bool(shown & {Verdict.WA, Verdict.RTE})
-    return is_wrong and not shown & {Verdict.TLE, Verdict.MLE} and report.location is None
+    is_wrong = bool(shown & {Verdict.WA, Verdict.RTE}) and not report.is_unfinished
+    is_settled = report.location is not None and report.location.basis != "error"
+    return is_wrong and not shown & {Verdict.TLE, Verdict.MLE} and not is_settled
 
 
-def find(
-    submission: Submission,
-    report: Report,
-    loaded: LoadedProblem,
-    graded: Sequence[PreparedCase],
-    limits: Limits,
-    session: Session,
-) -> Location | None:
-    """Return where a small patch makes every shown case pass, or None if no patch is found.
-
-    report: the submission's report, which says which file was graded and how it was loaded.
-    graded: the cases that it was graded on. The hidden ones are not used.
-    """
-    submission = with_handed_out_answer(loaded.problem, submission)
-    answer_path = next(
-        path for path, file in submission.files.items() if report.file in (None, file.name)
-    )
-    submission = submission.answered_by(answer_path)
-    setup = loaded.oracle.setup(submission, limits)
-    outline = requests.parse(session, submission.files[answer_path], limits)
-    load = partial(Loader.after(report).load, session, outline, setup)
-    shown = [case for case in graded if not case.hidden]
+def find(graded: Graded, session: Session) -> Location | None:
+    """Return where a small edit passes every shown case or, failing that, the trace's lead."""
+    submission, setup, loaded = graded.submission, graded.setup, graded.loaded
+    started = time.thread_time()
+    outline = requests.parse(session, submission.files[submission.answer or ""], setup.limits)
+    loader = Loader.after(graded.report)
+    load = partial(loader.load, session, outline, setup)
+    pack_files = _pack_files(submission, setup)
     # Fresh cases depend on the judge's seed, and the line should not. So they come last, and guide
     # the search only if every stored case passes.
     stored = [case for case in loaded.stored if not case.hidden]
-    fresh = [case for case in shown if case.fresh]
+    fresh = [case for case in graded.cases if case.fresh and not case.hidden]
     cases = sorted(stored + fresh, key=lambda case: (case.fresh, case.input_size))
-    batches = [loaded.batch([case]) for case in cases]
-    pack_files = _pack_files(submission, setup)
+    lead = None
     with suppress(OutOfTime, Stopped):
-        client = RepairClient(session, outline, load, batches, pack_files, MOST_SECONDS)
-        search = EditSearch(Evaluator(client, cases), stored_count=len(stored))
-        for path in islice(search, _MOST_CONFIRMATIONS):
-            description = _minimise(client, search, path)
-            replies = client.run_in_new_child(description.get("texts"), loaded.batch(shown))
-            with suppress(Stopped):
-                verdicts = (
-                    case.mark_reply(reply) for case, reply in zip(shown, replies, strict=True)
-                )
-                if not any(marked.failed or marked.fault for marked in verdicts):
-                    return _location(description)
-            client.start_again()
-    return None
-
-
-def _minimise(client: RepairClient, search: EditSearch, path: PatchPath) -> dict[str, Any]:
-    """Undo the hunks that a patch does not need, and return the child's description of the rest."""
-    description = client.describe(path)
-    with garbled_if_bad():
-        hunk_count = len(description["replacements"])
-    undone: tuple[int, ...] = ()
-    for size in (1, 2):  # Some hunks can be undone only in pairs.
-        for hunks in combinations(range(min(hunk_count, _MOST_HUNKS_TESTED)), size):
-            attempt = (*undone, *hunks)
-            leaves_a_hunk = len(attempt) < hunk_count
-            if set(hunks).isdisjoint(undone) and leaves_a_hunk and search.passes(path, attempt):
-                undone = attempt
-    return client.describe(path, undone) if undone else description
-
-
-def _location(description: dict[str, Any]) -> Location:
-    """Build the location from the child's description of a patch, which cannot be trusted."""
-    with garbled_if_bad():
-        edit = tuple(
-            Replacement(
-                *place_in(file, line),
-                _safe_text(old, _LONGEST_REPLACEMENT),
-                _safe_text(new, _LONGEST_REPLACEMENT),
-            )
-            for file, line, old, new in sorted(description["replacements"][:_MOST_REPLACEMENTS])
+        load()
+        try:
+            lead = _traced_lead(graded, session, cases, pack_files)
+        except Stopped:
+            requests.start_again(session, outline)
+            load()
+        spent = time.thread_time() - started + loader.seconds
+        batches = [loaded.batch([case]) for case in cases]
+        suspects = [lead] if lead else []
+        client = RepairClient(
+            session, outline, load, batches, pack_files, suspects, MOST_SECONDS - spent
         )
-        lines: dict[object, Location] = {}
-        for file, line, code, columns, family in description["marks"][:_MOST_MARKS]:
-            place = place_in(file, line)
-            hint = f"Think about {FAMILIES[family].hint}."
-            code = _safe_text(code, _LONGEST_LINE)
-            span = (max(int(columns[0]), 0), min(int(columns[1]), len(code))) if columns else None
-            location = lines.setdefault(place, Location(*place, hint, code, span))
-            if hint not in location.message and location.message.count("Think") < _MOST_HINTS:
-                lines[place] = replace(location, message=f"{location.message} {hint}")
-        first, *others = sorted(lines.values(), key=lambda at: (at.file, at.cell or 0, at.line))
-    if others:
-        lead = f"Small changes on these {len(lines)} lines pass every shown case."
-    else:
-        lead = "One small change here passes every shown case."
-    message = f"{lead} {first.message}"
-    return replace(first, message=message, others=tuple(others[:_MOST_OTHER_LINES]), edit=edit)
+        return proved_edit(client, cases, loaded.batch(cases)) or lead
+    return lead
 
 
-def _safe_text(text: str, longest: int) -> str:
-    """Shorten and clean a text from the child. Raises `TypeError` if it is not a string."""
-    return wire.clean(str.__getitem__(text, slice(longest)))
+def _traced_lead(
+    graded: Graded, session: Session, shown: Sequence[PreparedCase], pack_files: Collection[str]
+) -> Location | None:
+    """Trace a few of the shown cases in the session's child, and return the line they point to."""
+    loaded, problem = graded.loaded, graded.loaded.problem
+    cases = _cases_to_trace(graded.report, shown)
+    results = {case.name: case for case in graded.report.cases}
+    verdicts = []
+    for case in cases:
+        result = results[case.case.name]
+        if result.verdict is Verdict.WA:  # The report holds only an abridged result.
+            (reply,) = session.replies(loaded.batch([case]))
+            verdicts.append(case.mark_reply(reply))
+        else:
+            verdicts.append(CaseVerdict(result.verdict or Verdict.AC, result.message))
+    batches = [loaded.batch([case]) for case in cases]
+    traces = ask_for_traces(session, batches, pack_files, of_every_expression=False)
+    can_compare = problem.compares_values and not problem.random and problem.reference.exists()
+    has_values = any(marked.verdict is Verdict.WA for marked in verdicts)
+    known = right_values(loaded, cases) if can_compare and has_values else [None] * len(cases)
+    runs = [TracedCase(*each) for each in zip(cases, verdicts, traces, known, strict=True)]
+    return first_wrong.lead(runs)
+
+
+def _cases_to_trace(report: Report, shown: Sequence[PreparedCase]) -> list[PreparedCase]:
+    """Return a few cases that failed, from as many groups as can be, and a few that passed."""
+    results = {case.name: case for case in report.cases if case.verdict and case.message != REFUTED}
+    ran = [case for case in shown if case.case.name in results]
+    ran.sort(key=lambda case: (case.fresh, abs(math.log((case.input_size + 1) / _BEST_SIZE))))
+    failing = [case for case in ran if results[case.case.name].failed]
+    firsts = {case.case.group: case for case in reversed(failing)}.values()
+    failing.sort(key=lambda case: case not in firsts)
+    passing = [case for case in ran if case not in failing]
+    return failing[:_FAILING_TRACED] + passing[:_PASSING_TRACED]
 
 
 def _pack_files(submission: Submission, setup: Setup) -> Collection[str]:

@@ -14,6 +14,9 @@ from typing import Any, Literal
 # How the code was confined, from the most to the least. docs/security.md describes each.
 Isolation = Literal["sandbox", "user", "process"]
 SkipCause = Literal["failed", "cut-short", "not-run"]
+# The evidence for a location: an edit there passes every shown case, the first wrong value is
+# there, the code raised, did not parse or ran out of time there, or it broke a rule there.
+Basis = Literal["edit", "value", "error", "rule"]
 MIB = 1 << 20
 
 
@@ -100,6 +103,12 @@ class Location:
     columns: tuple[int, int] | None = None  # the part of it to mark, as a slice
     others: tuple["Location", ...] = ()  # further lines that must change
     edit: tuple[Replacement, ...] = ()  # a fix that makes every shown case pass
+    basis: Basis = "edit"
+
+    @property
+    def source(self) -> str:
+        """The name of its file, or of its cell."""
+        return _source(self.file, self.cell)
 
     @property
     def place(self) -> str:
@@ -108,6 +117,7 @@ class Location:
 
     def to_dict(self) -> dict[str, Any]:
         return self._own_fields() | {
+            "basis": self.basis,
             "others": [other._own_fields() for other in self.others],
             "edit": [asdict(each) for each in self.edit],
         }
@@ -234,7 +244,7 @@ class Report:
     later: str = ""  # the end of `message`: what else went wrong, after the first failure
     detail: str = ""  # for the operator alone, as it may hold hidden data
     file: str | None = None  # the file that was graded, if there were several
-    note: str = ""  # how that file was chosen, and what part any earlier answer played
+    note: str = ""  # a remark to lead with, such as how that file was chosen
     rivals: tuple[str, ...] = ()  # the paths of all the files that were as likely, if several were
     problem: str | None = None  # its slug, or None if no problem was found
     title: str | None = None
@@ -242,10 +252,11 @@ class Report:
     passed: int = 0  # cases
     total: int = 0  # cases
     score: float = 0.0  # from 0 to 1: the weight of the groups that were passed whole
+    is_unfinished: bool = False  # The answer is still a stub, as `note` says.
     partial: bool = False  # Only some of the problem's cases were asked for or available.
     diagnosis: Diagnosis | None = None
     further_diagnosis: Diagnosis | None = None  # a second mistake in the same file
-    location: Location | None = None  # the faulty line, or the one that broke a rule
+    location: Location | None = None  # the faulty line, as far as it is known
     isolation: Isolation = "process"
     cpu_seconds: float = 0.0
     peak_memory: int = 0  # in bytes
@@ -310,6 +321,7 @@ class Report:
             passed=self.passed,
             total=self.total,
             score=self.score,
+            is_unfinished=self.is_unfinished,
             partial=self.partial,
             diagnosis=self.diagnosis,
             further_diagnosis=self.further_diagnosis,

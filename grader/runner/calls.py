@@ -149,7 +149,7 @@ def raised_in(header: dict[str, Any]) -> Raised:
 def _decode_offence(fields: Any, message: str) -> Location:
     with garbled_if_bad():
         code = wire.clean(str.rstrip(fields["code"])[:_LONGEST_LINE])
-        return Location(*place_in(fields["file"], fields["line"]), message, code)
+        return Location(*place_in(fields["file"], fields["line"]), message, code, basis="rule")
 
 
 def place_in(name: str, line: int) -> tuple[str, int | None, int]:

@@ -119,7 +119,7 @@ def grade_file(
         if not locate or form != "text":
             return
         for report in graded:
-            if not report.location:
+            if not report.location or report.location.basis == "error":
                 yield _faulty_line(
                     judge.locate(source, report), fix=fix, full=full, with_title=bool(track)
                 )
@@ -231,22 +231,21 @@ def _document(
 def _faulty_line(report: Report, *, fix: bool, full: bool, with_title: bool) -> str:
     """Return the text that shows a report's faulty line.
 
-    If none was found it is "", unless `fix` asked for an edit and a case failed.
+    If `fix` asked for an edit and none was found, it says so. Otherwise it may be "".
 
     with_title: name the problem, for when several were graded.
     """
     from grader.formats import text
 
-    if not report.location:
-        if not (fix and any(case.failed for case in report.cases)):
-            return ""
-        where = f"{one_line(report.title or '')}: " if with_title else ""
-        return f"\n  {where}No small change was found that passes every shown case.\n"
     shown = report.for_learner(with_edit=fix or full)
     page = text.render_location(shown, common.console().width, with_title=with_title)
-    if not (fix or full):
+    has_edit = bool(report.location and report.location.edit)
+    if has_edit and not (fix or full):
         page.append("\n  To see the change, add --fix.", "dim")
-    return f"{_styled(page)}\n"
+    elif fix and not has_edit and any(case.failed for case in report.cases):
+        where = f"{one_line(report.title or '')}: " if with_title and not page else ""
+        page.append(f"\n  {where}No small change was found that passes every shown case.")
+    return f"{_styled(page)}\n" if page else ""
 
 
 def _styled(page: "Text") -> str:

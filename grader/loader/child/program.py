@@ -21,6 +21,10 @@ _LONGEST_NAME = 60  # in characters
 _QUOTED_WIDTH = 70
 _QUOTED_AFTER_ERROR = 20  # In a longer line, this many of them are from the error onwards.
 _IS_CODE = re.compile(r"^[ \t]*(?:def \w+ ?\(|class \w+ ?[(:])", re.MULTILINE)
+_PYTHON_2 = re.compile(
+    r"Missing parentheses in call to|^\s*(print [\"'\w]|except [\w.]+, *\w+:|raise \w+, )",
+    re.MULTILINE,
+)
 _DEFINES = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
 
 
@@ -140,6 +144,8 @@ def compile_or_refuse(source: str | ast.Module, filename: str, flags: int = 0) -
     except SyntaxError as error:
         where = f"{filename}, line {error.lineno}" if error.lineno else filename
         message = f"{where}: {type(error).__name__}: {error.msg}{_quoted_line(source, error)}"
+        if _PYTHON_2.search(f"{error.msg}\n{error.text}"):
+            message += "\nThis is Python 2, and code is graded with Python 3."
         raise Refused(message, error.lineno or 1) from None
     except (MemoryError, RecursionError):
         raise Refused(f"{filename} is too complex or too deeply nested to parse.") from None

@@ -5,6 +5,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 
+from grader.loader.child import stubs
 from grader.loader.child.program import Definition, Program
 
 # The judge keeps a list of the names that each file could bind, to avoid asking about it again. A
@@ -66,6 +67,7 @@ def outline(program: Program, names: Sequence[str]) -> dict[str, object]:
         "borrowed": [name for name in names if name in borrowed],
         "mentioned": [name for name in names if "*" in borrowed or program.mentions(name)],
         "seen": program.seen(),
+        "unfinished": stubs.unfinished(program, names),
     }
 
 

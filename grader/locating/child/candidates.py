@@ -1,11 +1,11 @@
 """Lists the edits that could fix some failing cases, with a lower cost on suspicious lines."""
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.locating.child.functions import LiveFunction
-from grader.locating.child.tracing import RunRecorder, ValueRecorder, has_run
+from grader.locating.child.tracing import Place, RunRecorder, ValueRecorder, has_run
 from grader.mutation.scope import Scope
 from grader.mutation.source import Edit, Source
 from grader.mutation.table import TIERS, propose, tier
@@ -18,8 +18,9 @@ _MOST_EDITS = 8000
 _MOST_NODES = 2500
 # An edit that costs no more than this counts as the fix for a well-known slip.
 _COMMON_SLIP_COST = 1
-# Taken off the cost of an edit on a suspicious line: one where the call raised, or one that a
-# passing case never runs. With more, unlikely edits there would go before likely ones elsewhere.
+# Taken off the cost of an edit on a suspicious line: one where the call raised, one that the trace
+# of values points to, or one that a passing case never runs. With more, unlikely edits there would
+# go before likely ones elsewhere.
 _SUSPICION_DISCOUNT = 2
 
 _Discounts = list[int | None]  # of one line, for each failing case; None if it never runs the line
@@ -32,6 +33,7 @@ class CandidateList:
 
     sources: the patched text of each function to edit.
     values, failing, passing: what was recorded as the sample's cases ran.
+    suspects: the lines that the trace of values points to.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class CandidateList:
         values: ValueRecorder,
         failing: Sequence[RunRecorder],
         passing: Sequence[RunRecorder],
+        suspects: Collection[Place],
     ) -> None:
         self.owners = {source: function for function, source in sources.items()}
         self._edits: list[Edit] = []
@@ -55,7 +58,7 @@ class CandidateList:
                 nodes_left -= len(scope.nodes)
                 self._scopes.append(scope)
                 # An inner statement comes after the one around it, and so has the last word.
-                for line, discounts in _line_discounts(function, scope, failing, passing):
+                for line, discounts in _line_discounts(function, scope, failing, passing, suspects):
                     self._discounts[source, line] = discounts
 
     def rows(self, tier_number: int) -> list[Any]:
@@ -94,6 +97,7 @@ def _line_discounts(
     scope: Scope,
     failing: Sequence[RunRecorder],
     passing: Sequence[RunRecorder],
+    suspects: Collection[Place],
 ) -> Iterator[tuple[int, _Discounts]]:
     """Yield each line of each statement with that statement's discounts, outer statements first."""
     for statement in dict.fromkeys(scope.statement.values()):
@@ -102,7 +106,7 @@ def _line_discounts(
         for run in failing:
             if not has_run(function, statement, run.lines):
                 discounts.append(None)
-            elif passing_skips_it or _raised_in(function, statement, run):
+            elif passing_skips_it or _is_among(function, statement, [run.raised_at, *suspects]):
                 discounts.append(_SUSPICION_DISCOUNT)
             else:
                 discounts.append(0)
@@ -110,6 +114,6 @@ def _line_discounts(
             yield line, discounts
 
 
-def _raised_in(function: LiveFunction, statement: ast.stmt, run: RunRecorder) -> bool:
-    """Say whether the run raised in this statement. One with a body, like a loop, never counts."""
-    return not hasattr(statement, "body") and has_run(function, statement, [run.raised_at])
+def _is_among(function: LiveFunction, statement: ast.stmt, lines: Collection[Place]) -> bool:
+    """Say whether a statement is on one of these lines. One with a body, like a loop, never is."""
+    return not hasattr(statement, "body") and has_run(function, statement, lines)

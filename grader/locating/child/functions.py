@@ -103,7 +103,9 @@ def function_at(file: str, line: int) -> LiveFunction:
     """Return the loaded function whose code starts at this line."""
     functions = (each for each in gc.get_objects() if type(each) is FunctionType)
     codes = (each.__code__ for each in functions)
-    return LiveFunction(next(c for c in codes if (c.co_filename, c.co_firstlineno) == (file, line)))
+    here = (code for code in codes if (code.co_filename, code.co_firstlineno) == (file, line))
+    # From Python 3.14, a function's annotations are a second function that starts on its line.
+    return LiveFunction(next(code for code in here if code.co_name != "__annotate__"))
 
 
 def functions_containing(
@@ -117,7 +119,7 @@ def functions_containing(
     for code in sorted(codes, key=lambda each: (each.co_filename, each.co_firstlineno)):
         function = next((each for each in known if each.contains(code)), None)
         # Code with a name like `<lambda>` or `<module>` has no `def` of its own.
-        if function is None and not code.co_name.startswith("<"):
+        if function is None and not code.co_name.startswith(("<", "__annotate__")):
             try:
                 function = LiveFunction(code)
             except (SyntaxError, LookupError):

@@ -52,6 +52,7 @@ class RepairServer:
         self._run = run
         self._cases: list[bytes] = []  # the request that runs each
         self._pack_files: set[str] = set()
+        self._suspects: set[Place] = set()
         self._functions: list[LiveFunction] = []  # the learner's that have been seen to run
         self._analyses: dict[str, _Analysis] = {}  # by path and sample
 
@@ -66,20 +67,21 @@ class RepairServer:
         }
         return wire.pack(handlers[request["step"]](**request["given"]))
 
-    def _begin(self, sizes: list[int], foreign: list[str], payload: bytes) -> Reply:
+    def _begin(
+        self, sizes: list[int], foreign: list[str], suspects: list[Any], payload: bytes
+    ) -> Reply:
         """Store the cases, and silence the warnings and the printing of the trials to come.
 
         sizes: the length in bytes of each case's request. The payload holds them end to end.
         foreign: the names of the files that are not the learner's.
+        suspects: the file and line of each statement that the trace of values points to.
         """
         for size in sizes:
             self._cases.append(payload[:size])
             payload = payload[size:]
         self._pack_files = set(foreign)
-        warnings.simplefilter("ignore")
-        np.seterr(all="ignore")
-        with suppress(OSError):
-            sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115
+        self._suspects = {(file, line) for file, line in suspects}
+        silence()
         return {}
 
     def _propose(self, path: list[Any], view: list[Any], tier: int) -> Reply:
@@ -172,7 +174,9 @@ class RepairServer:
         values.install()
         cases = [(case, step_limit * _RECORDING_LEEWAY) for case, step_limit in failing + passing]
         runs = self._record_runs(None, cases)
-        candidates = CandidateList(sources, values, runs[: len(failing)], runs[len(failing) :])
+        candidates = CandidateList(
+            sources, values, runs[: len(failing)], runs[len(failing) :], self._suspects
+        )
         lines_run = {case: run.lines for (case, _), run in zip(failing, plain_runs, strict=True)}
         return _Analysis(candidates, lines_run, sum(run.steps for run in plain_runs + runs))
 
@@ -182,6 +186,14 @@ class RepairServer:
         for (case, _), run in zip(cases, runs, strict=True):
             self._run_case(patch, case, run)
         return runs
+
+
+def silence() -> None:
+    """Drop the warnings and the printing of all later runs, which nobody would read."""
+    warnings.simplefilter("ignore")
+    np.seterr(all="ignore")
+    with suppress(OSError):
+        sys.stdout = sys.stderr = open(os.devnull, "w")  # noqa: SIM115
 
 
 def _apply(texts: list[Any]) -> Reply:

@@ -45,7 +45,7 @@ async function grade(action) {
     const answer = await ask("POST", action, { source, input, job }, signal);
     showAnswer(answer, action === "submit", input !== null);
     if (answer.location) mark(answer.location, text);
-    else if (answer.is_worth_searching && input === null) search(source, text, action === "run");
+    if (answer.is_worth_searching && input === null) search(source, text, action === "run");
     // Drawing runs the code again, so skip code that could not be loaded or that exceeded a limit.
     picture?.draw(["AC", "WA", "RTE"].includes(answer.verdict) ? { source } : null);
   } catch (error) {
