@@ -31,7 +31,8 @@ _ADVICE = {
     "runs.",
     "sizes-confused": "Look for one of these sizes where the other belongs.",
     "zero-unhandled": "Look for a slice that ends at `-0`, a division, or a step that is skipped.",
-    "setting-ignored": "Look for a place where it is left out, or where its value is hard-coded.",
+    "one-value-only": "Look for a place that leaves it out or assumes that value, or for a fault "
+    "that this value hides.",
 }
 
 
@@ -92,7 +93,7 @@ def _conditions(
         yield _Condition("none-unhandled", f"{what} is None"), met
     for name, own in values.items():
         yield from _of_setting(name, own, failing, shown)
-    yield from _of_sizes(arrays)
+    yield from _of_sizes(arrays, failing)
 
 
 def _of_rank(
@@ -101,7 +102,7 @@ def _of_rank(
     working = {len(shape) for index, shape in shapes.items() if index not in failing}
     met = {index for index, shape in shapes.items() if len(shape) not in working}
     # The message may tell only of shown cases.
-    if ranks := sorted({len(shapes[index]) for index in met & shown}):
+    if working and (ranks := sorted({len(shapes[index]) for index in met & shown})):
         counts = " or ".join(map(str, ranks))
         words = f"`{name}` has {counts} {'axis' if ranks == [1] else 'axes'}"
         yield _Condition("fixed-rank", f"{words}, though it works with another number"), met
@@ -120,17 +121,18 @@ def _of_setting(
         if value == 0:
             yield _Condition("zero-unhandled", f"`{name}` is 0"), same
         if same - failing:
-            yield _Condition("setting-ignored", f"`{name}` is not {value}"), settings.keys() - same
+            yield _Condition("one-value-only", f"`{name}` is not {value}"), settings.keys() - same
 
 
 def _of_sizes(
-    arrays: dict[str, dict[int, tuple[int, ...]]],
+    arrays: dict[str, dict[int, tuple[int, ...]]], failing: set[int]
 ) -> Iterator[tuple[_Condition, set[int]]]:
     sizes: defaultdict[str, dict[int, int]] = defaultdict(dict)
     for name, shapes in arrays.items():
-        is_fixed = len({len(shape) for shape in shapes.values()}) == 1
+        ranks = {len(shape) for shape in shapes.values()}
+        is_fixed, least = len(ranks) == 1, min(ranks, default=0)
         for index, shape in shapes.items():
-            for axis in range(len(shape)) if is_fixed else range(-len(shape), 0):
+            for axis in range(len(shape)) if is_fixed else range(-least, 0):
                 sizes[f"`{name}.shape[{axis}]`"][index] = shape[axis]
     ones = {size: {index for index, n in own.items() if n == 1} for size, own in sizes.items()}
     for size, met in ones.items():
@@ -140,5 +142,5 @@ def _of_sizes(
         both = sizes[one].keys() & sizes[other].keys()
         differing = {index for index in both if sizes[one][index] != sizes[other][index]}
         # Where both are 1, anything works, and so that is no evidence of a confusion.
-        if both - differing - ones[one]:
+        if both - differing - ones[one] - failing:
             yield _Condition("sizes-confused", f"{one} and {other} differ"), differing

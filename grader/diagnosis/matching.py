@@ -33,8 +33,8 @@ BUILT_IN = {
     "your bounds.",
     "precision-lost": "The numbers are close, but not close enough. Look for a step done in lower "
     "precision (a new tensor is float32 by default), for rounding, or for an added epsilon.",
-    "nothing-returned": "The function returns None. Look for a missing `return`, or for a path "
-    "through the code that has none.",
+    "none-returned": "A result is None. Look for a missing `return`, or for a variable that starts "
+    "as None and is not always set.",
     **explanations(),
     **exceptions.EXPLANATIONS,
     **faults.EXPLANATIONS,
@@ -229,8 +229,8 @@ def by_findings(verdicts: Sequence[CaseVerdict]) -> str | None:
 
 
 def _kind(marked: CaseVerdict) -> str | None:
-    returns_none = marked.kind == "wrong-type" and marked.actual is None
-    return "nothing-returned" if returns_none else marked.kind
+    returns_none = marked.kind == "wrong-type" and " is None, but" in marked.message
+    return "none-returned" if returns_none else marked.kind
 
 
 def _majority(ids: list[str | None]) -> str | None:

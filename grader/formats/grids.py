@@ -81,7 +81,10 @@ class OutputComparison:
 
 
 def compared(evidence: Evidence) -> list[OutputComparison]:
-    """Return a comparison for each wrong output, unless it was too large for the report to hold."""
+    """Return a comparison for each wrong output, unless it was too large for the report to hold.
+
+    If the first was too large there are none, so that the case's message can describe that one.
+    """
     outputs = []
     for path, wrong in wrong_places(evidence).items():
         values = {
@@ -94,6 +97,8 @@ def compared(evidence: Evidence) -> list[OutputComparison]:
         # If the report left out a value, what stands in its place has the wrong dimensions.
         if shape is not None and "yours" in values and {len(p) for p in wrong} == {len(shape)}:
             outputs.append(_comparison(format_path(path), values, shape, wrong))
+        elif not outputs:
+            break  # Later outputs, such as gradients, are only wrong because this one is.
     return outputs
 
 

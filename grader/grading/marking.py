@@ -55,6 +55,7 @@ class CaseVerdict:
     named: str | None = None
     fault: PackError | None = None
     offence: Location | None = None  # where the code broke the ban that `kind` names
+    has_returned: bool = True  # False if a ban or a badly built module stopped the call
 
     @property
     def failed(self) -> bool:
@@ -120,9 +121,18 @@ class PreparedCase:
         if isinstance(outcome, Raised):
             if outcome.offence and outcome.exception in self._problem.forbid.in_words():
                 rule = outcome.exception
-                return CaseVerdict(Verdict.WA, outcome.text, rule, rule, offence=outcome.offence)
+                return CaseVerdict(
+                    Verdict.WA,
+                    outcome.text,
+                    rule,
+                    rule,
+                    offence=outcome.offence,
+                    has_returned=False,
+                )
             if self._problem.call and (kind := faults.named_by(outcome.exception)):
-                return CaseVerdict(Verdict.WA, outcome.text, kind, signature=outcome.text)
+                return CaseVerdict(
+                    Verdict.WA, outcome.text, kind, signature=outcome.text, has_returned=False
+                )
             return CaseVerdict(outcome.verdict, self._explain(outcome), signature=outcome.exception)
         # For a random problem, each distinct draw is marked alone, and then all of them together.
         worst = 0.0
@@ -184,9 +194,17 @@ class PreparedCase:
 
     def evidence(self, marked: CaseVerdict, printed: str) -> Evidence:
         """Return the values that a report shows for this case: input, expected and actual."""
-        answered = json.dumps([to_json(marked.actual, MOST_SHOWN), self._wrong_cells(marked)])
+        actual = marked.actual
+        # No gradients are taken from an output of the wrong form, so the zeros there are ours.
+        if self._problem.call and marked.outputs is None and marked.message.startswith("out"):
+            actual = (
+                {"out": actual["out"]} if isinstance(actual, dict) and "grads" in actual else actual
+            )
+        answered = json.dumps([to_json(actual, MOST_SHOWN), self._wrong_cells(marked)])
         asked = self._input_and_expected_json
-        return Evidence(asked, answered, printed, self.input_size, not self.compares_values)
+        return Evidence(
+            asked, answered, printed, self.input_size, not self.compares_values, marked.has_returned
+        )
 
     @cached_property
     def _input_and_expected_json(self) -> str:

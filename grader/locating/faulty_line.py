@@ -15,7 +15,7 @@ from grader.loader.loading import Loader
 from grader.loader.setup import Setup
 from grader.locating import first_wrong
 from grader.locating.client import OutOfTime, RepairClient, ask_for_traces
-from grader.locating.first_wrong import TracedCase
+from grader.locating.first_wrong import Lead, TracedCase
 from grader.locating.proved_edit import proved_edit
 from grader.locating.right_values import right_values
 from grader.model.report import Location, Report, Verdict
@@ -85,17 +85,23 @@ def find(graded: Graded, session: Session) -> Location | None:
             load()
         spent = time.thread_time() - started + loader.seconds
         batches = [loaded.batch([case]) for case in cases]
-        suspects = [lead] if lead else []
+        suspects = [lead.location] if lead else []
         client = RepairClient(
             session, outline, load, batches, pack_files, suspects, MOST_SECONDS - spent
         )
-        return proved_edit(client, cases, loaded.batch(cases)) or lead
-    return lead
+        edit = proved_edit(client, cases, loaded.batch(cases))
+        if edit and not (lead and lead.is_firm and not _touches(edit, lead.location)):
+            return edit
+    return lead.location if lead else None
+
+
+def _touches(edit: Location, line: Location) -> bool:
+    return line.place in (each.place for each in (edit, *edit.others))
 
 
 def _traced_lead(
     graded: Graded, session: Session, shown: Sequence[PreparedCase], pack_files: Collection[str]
-) -> Location | None:
+) -> Lead | None:
     """Trace a few of the shown cases in the session's child, and return the line they point to."""
     loaded, problem = graded.loaded, graded.loaded.problem
     cases = _cases_to_trace(graded.report, shown)

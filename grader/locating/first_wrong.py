@@ -13,6 +13,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from grader.model.report import Location, Verdict
 from grader.model.values import part_at, plain
 
 _WANTS_AN_INTEGER = re.compile(r"\bintegers?\b|\bints?\b")
+_MOST_OUTPUTS = 12  # wrong ones that are looked for among the values
 _MORE = "There may be more faults below it."
 
 
@@ -36,12 +38,30 @@ class TracedCase:
     known: KnownValues | None  # None if the pack has no solutions, or many results are right
 
 
-def lead(runs: Sequence[TracedCase]) -> Location | None:
+class _WrongOutput(NamedTuple):
+    expected: ExpectedOutput
+    actual: np.ndarray
+    holders: list[TracedValue]  # as `_holders` finds them
+
+
+class Lead(NamedTuple):
+    """A line that the trace points to.
+
+    is_firm: the fault certainly arises there, even if an edit elsewhere can make up for it.
+    """
+
+    location: Location
+    is_firm: bool = False
+
+
+def lead(runs: Sequence[TracedCase]) -> Lead | None:
     """Return the line that most of the failing runs point to, or None if none points anywhere."""
     excused = _excused(runs)
     leads = [found for run in runs if run.marked.failed and (found := _lead(run, excused))]
-    votes = Counter(each.place for each in leads)
-    return max(leads, key=lambda each: votes[each.place], default=None)
+    votes = Counter(each.location.place for each in leads)
+    return max(
+        leads, key=lambda each: (votes[each.location.place], -each.location.line), default=None
+    )
 
 
 def _is_telling(value: TracedValue) -> bool:
@@ -92,12 +112,13 @@ def _first(run: TracedCase, values: Iterable[TracedValue]) -> TracedValue | None
     return next((value for value in run.trace.values if value in wanted), None)
 
 
-def _lead(run: TracedCase, excused: set[Statement]) -> Location | None:
+def _lead(run: TracedCase, excused: set[Statement]) -> Lead | None:
     if run.marked.verdict is not Verdict.WA:
         return _lead_to_exception(run)
     if not run.known or run.trace.raised_in:  # If only the traced run raised, it was cut short.
         return None
     result = plain(run.marked.actual)
+    wrong: list[_WrongOutput] = []
     for output in run.case.expectation.outputs:
         actual = part_at(result, output.path)
         if not isinstance(actual, np.ndarray | int | float):
@@ -105,9 +126,9 @@ def _lead(run: TracedCase, excused: set[Statement]) -> Location | None:
         actual = np.asarray(actual)
         if actual.shape != output.expected.shape:
             return _lead_to_shape(run, output, actual)
-        if output.largest_error(actual) > 1:
-            return _lead_to_numbers(run, output, actual, excused)
-    return None
+        if output.largest_error(actual) > 1 and len(wrong) < _MOST_OUTPUTS:
+            wrong.append(_WrongOutput(output, actual, _holders(run, actual)))
+    return _lead_to_numbers(run, wrong, excused) if wrong else None
 
 
 def _holders(run: TracedCase, actual: np.ndarray) -> list[TracedValue]:
@@ -118,7 +139,7 @@ def _holders(run: TracedCase, actual: np.ndarray) -> list[TracedValue]:
         for value in run.trace.values
         if value.shape in (actual.shape, None) and np.array_equal(value.numbers, numbers, True)
     ]
-    return whole[:1] or [
+    return whole or [
         value
         for value in run.trace.values
         if value.numbers.any() and value.is_float and np.isin(value.numbers, numbers).all()
@@ -139,38 +160,50 @@ def _suspect(
 
 
 def _lead_to_numbers(
-    run: TracedCase, output: ExpectedOutput, actual: np.ndarray, excused: set[Statement]
-) -> Location | None:
-    """Return the lead for an output of the right shape and the wrong values."""
-    assert run.known
-    holders = _holders(run, actual)
+    run: TracedCase, wrong: Sequence[_WrongOutput], excused: set[Statement]
+) -> Lead | None:
+    """Return the lead for outputs of the right shape and the wrong values."""
+    holders = wrong[0].holders
     # An output that the code never holds, such as a gradient, may come from any of its values.
-    starts = holders or run.trace.values
-    if suspect := _suspect(run, starts, excused):
-        right = [s.name for s in suspect.sources if s.name and _is_telling(s) and run.known.has(s)]
-        earlier = run.trace.values[: run.trace.values.index(suspect)]
-        right = right or [v.name for v in earlier if v.name and _is_telling(v) and run.known.has(v)]
-        sentence = f"{_called(suspect)} is the first value that no right solution has"
-        if right and right[-1] != suspect.name:
-            sentence = (
-                f"{right[-1]} is right, and {_called(suspect)} is the first value that is not"
-            )
-        is_output = suspect in holders and suspect.shape in (actual.shape, None)
-        if is_output and suspect.numbers.size == actual.size:
-            sentence += f":\n    {_first_difference(suspect, output, actual)}\n{_MORE}"
-        else:
-            sentence += f". {_MORE}"
-        return _at(suspect.statement, sentence)
-    holders = [value for value in holders if value.name or value.statement.is_return]
-    if not holders:
-        return None
-    wrong = actual[output.errors(actual) > 1]
-    last = next((v for v in holders[::-1] if np.isin(wrong, v.numbers).any()), holders[-1])
-    sentence = f"What it reads seems right, but {_called(last)} ends up in a wrong result."
-    return _at(last.statement, f"{sentence} A step may be missing, here or after it.")
+    if not (suspect := _suspect(run, holders or run.trace.values, excused)):
+        return _lead_to_missing_step(wrong[0])
+    # A module's starting weights are chosen where they are stored, whatever helper makes them.
+    stored = [value for value in holders if value.name.startswith("self.")]
+    is_from_nothing = not any(each.shape and _is_telling(each) for each in suspect.sources)
+    if is_stored := bool(stored and is_from_nothing and suspect.statement != stored[-1].statement):
+        suspect = stored[-1]
+    sentence = f"{_called(suspect)} is the first value that no right solution has"
+    if (right := _last_right(run, suspect)) and right != suspect.name:
+        sentence = f"{right} is right, and {_called(suspect)} is the first value that is not"
+    differences = [
+        _first_difference(suspect, each)
+        for each in wrong
+        if suspect in each.holders and (suspect.shape or ()) == each.actual.shape
+    ]
+    sentence += f":\n    {differences[0]}\n{_MORE}" if differences else f". {_MORE}"
+    return Lead(_at(suspect.statement, sentence), is_firm=is_stored)
 
 
-def _lead_to_shape(run: TracedCase, output: ExpectedOutput, actual: np.ndarray) -> Location | None:
+def _last_right(run: TracedCase, suspect: TracedValue) -> str:
+    """Return the name of a confirmed value that the suspect uses, or of the latest before it."""
+    earlier = run.trace.values[: run.trace.values.index(suspect)]
+    for value in (*reversed(suspect.sources), *reversed(earlier)):
+        if value.name and _is_telling(value) and run.known and run.known.has(value):
+            return value.name
+    return ""
+
+
+def _lead_to_missing_step(wrong: _WrongOutput) -> Lead | None:
+    """Return the lead for an output that is confirmed, but only as a step on the way."""
+    cells = wrong.actual[wrong.expected.errors(wrong.actual) > 1]
+    for value in reversed(wrong.holders):
+        if (value.name or value.statement.is_return) and np.isin(cells, value.numbers).any():
+            sentence = f"{_called(value)} goes into the result, but is not yet what belongs there."
+            return Lead(_at(value.statement, f"{sentence} A step may be missing here or after it."))
+    return None
+
+
+def _lead_to_shape(run: TracedCase, output: ExpectedOutput, actual: np.ndarray) -> Lead | None:
     """Return the lead for an output of the wrong shape: where that shape first arose."""
     if not (holders := _holders(run, actual)):
         return None
@@ -187,17 +220,18 @@ def _lead_to_shape(run: TracedCase, output: ExpectedOutput, actual: np.ndarray) 
     first = _first(run, _ancestors(holders[:1], is_misshapen))
     assert first
     sentence = f"{_called(first)} has the shape {first.shape or ()}, and the wrong shape of the "
-    return _at(first.statement, f"{sentence}result follows from it.")
+    location = _at(first.statement, f"{sentence}result follows from it.")
+    return Lead(location, is_firm=extra > 0 and first is not holders[0])
 
 
-def _lead_to_exception(run: TracedCase) -> Location | None:
+def _lead_to_exception(run: TracedCase) -> Lead | None:
     """Return the earlier value that seems to have caused an exception, or the line that raised."""
     trace = run.trace
     if not trace.raised_in:
         # The code that calls the answer raised, and so has refused what the answer returned.
         if not (trace.last and trace.last.is_return):
             return None
-        return replace(trace.last.place, message="What this returns is refused.", basis="error")
+        return Lead(_at(trace.last, "What this returns is not what the problem asks for."))
     leads_to = f"and leads to the error on line {trace.raised_in.place.line}."
     if _WANTS_AN_INTEGER.search(run.marked.message):
         numbers = _ancestors(
@@ -205,8 +239,9 @@ def _lead_to_exception(run: TracedCase) -> Location | None:
             lambda value: value.shape is None and value.is_float,
         )
         if first := _first(run, numbers):
-            return _at(first.statement, f"{_called(first)} is a float, {leads_to}")
-    return replace(trace.raised_in.place, message="The error is raised here.", basis="error")
+            return Lead(_at(first.statement, f"{_called(first)} is a float, {leads_to}"))
+    error = run.marked.message.partition("\n")[0]
+    return Lead(replace(trace.raised_in.place, message=error, basis="error"))
 
 
 def _called(value: TracedValue) -> str:
@@ -220,8 +255,9 @@ def _at(statement: Statement, sentence: str) -> Location:
     return replace(place, message=f"Start here. {sentence}", columns=columns, basis="value")
 
 
-def _first_difference(value: TracedValue, output: ExpectedOutput, actual: np.ndarray) -> str:
+def _first_difference(value: TracedValue, wrong: _WrongOutput) -> str:
     """Return a line such as "v[0]   yours 0.02298   expected 0.02898"."""
+    output, actual, _ = wrong
     index = tuple(np.argwhere(output.errors(actual) > 1)[0].tolist())
     yours, expected = tell_apart(actual[index].item(), output.expected[index].item())
     place = f"[{', '.join(map(str, index))}]" if index else ""

@@ -163,6 +163,7 @@ class Evidence:
     printed: str  # what the code printed on this case
     size: int  # how many items the input holds
     is_one_of_many: bool = False  # Results other than the expected one are right too.
+    has_returned: bool = True  # If not, the call was refused first, and `actual` means nothing.
 
     @cached_property
     def _values(self) -> list[Any]:

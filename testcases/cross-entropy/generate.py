@@ -24,6 +24,7 @@ PATTERNS: dict[str, list[tuple[str, ArrayLike, int]]] = {
         ("longer-than-vocabulary", [[1, 0, 0], [0, 1, 1]], 2),
         ("three-sequences", [[2, 0], [1, 2], [0, 0]], 3),
         ("three-leading-sizes", [[[0, 2], [1, 1]], [[2, 0], [0, 1]]], 3),
+        ("unequal-leading-sizes", [[[0, 1, 1]], [[1, 0, 0]]], 2),
     ],
     "sizes of one": [
         ("one-row", [1], 3),

@@ -53,7 +53,8 @@ def checked(loaded: LoadedProblem, data: Any) -> dict[str, Value]:
 def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | None]:
     """Return a suite whose one case is the input in `text`, and a remark for the learner.
 
-    The remark is None, unless right solutions could disagree on this input. Raises `BadInput`.
+    The remark is None, unless right solutions could disagree on this input, or its weights are
+    drawn at random. Raises `BadInput`.
     """
     if reason := unavailable(problem):
         raise BadInput(reason)
@@ -73,5 +74,11 @@ def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | No
         reason = loaded.rules.unfairness(case.input)
     except PackError as error:  # Its `detail` is left out, because that quotes the reference.
         raise BadInput(f"The pack has no answer for this input ({error}).") from None
-    remark = f"Right code may differ from the reference here: {reason}. No graded case is like it."
-    return suite, reason and remark
+    if reason:
+        return (
+            suite,
+            f"Right code may differ from the reference here: {reason}. No graded case is like it.",
+        )
+    if "parameters" in case.input and "parameters" not in data:
+        return suite, "You gave no parameters, so random weights are used, and not a statement's."
+    return suite, None

@@ -22,6 +22,10 @@ _COMMON_SLIP_COST = 1
 # of values points to, or one that a passing case never runs. With more, unlikely edits there would
 # go before likely ones elsewhere.
 _SUSPICION_DISCOUNT = 2
+# Added to the cost of an edit in a helper that is called from this many lines. If every caller uses
+# a right helper wrongly, an edit of the helper passes too, and would blame the wrong line.
+_SHARED_HELPER_COST = 4
+_CALLERS_OF_A_SHARED_HELPER = 3
 
 _Discounts = list[int | None]  # of one line, for each failing case; None if it never runs the line
 
@@ -100,6 +104,12 @@ def _line_discounts(
     suspects: Collection[Place],
 ) -> Iterator[tuple[int, _Discounts]]:
     """Yield each line of each statement with that statement's discounts, outer statements first."""
+    is_shared = any(
+        len(callers) >= _CALLERS_OF_A_SHARED_HELPER
+        for run in failing
+        for code, callers in run.callers.items()
+        if function.contains(code) and code.co_name == function.code.co_name
+    )
     for statement in dict.fromkeys(scope.statement.values()):
         passing_skips_it = any(not has_run(function, statement, run.lines) for run in passing)
         discounts: _Discounts = []
@@ -109,7 +119,7 @@ def _line_discounts(
             elif passing_skips_it or _is_among(function, statement, [run.raised_at, *suspects]):
                 discounts.append(_SUSPICION_DISCOUNT)
             else:
-                discounts.append(0)
+                discounts.append(-_SHARED_HELPER_COST if is_shared else 0)
         for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
             yield line, discounts
 

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from traceback import walk_tb
 from types import CodeType, FrameType
@@ -84,6 +85,14 @@ class RunRecorder(StepCounter):
         super().__init__(files, step_limit)
         self.lines: set[Place] = set()
         self.variables: dict[CodeType, dict[str, Any]] = {}
+        self.callers: defaultdict[CodeType, set[Place]] = defaultdict(set)  # among `files`
+
+    def _on_call(self, frame: FrameType, *_: Any) -> Any:
+        caller = frame.f_back
+        is_own = frame.f_code.co_filename in self._files
+        if is_own and caller and caller.f_code.co_filename in self._files:
+            self.callers[frame.f_code].add((caller.f_code.co_filename, caller.f_lineno))
+        return super()._on_call(frame)
 
     def _on_line(self, *trace_arguments: Any) -> Any:
         frame, event, _ = trace_arguments

@@ -70,6 +70,8 @@ class Recorder:
         self._kept: list[object] = []  # Keeping each object alive keeps its identity its own.
         self._made_as: dict[object, int] = {}  # the row of each value, by its `_identity`
         self._changed_as: dict[int, int] = {}  # the last row to write to each array's memory
+        self._born_as: dict[int, int] = {}  # the first row that lay in each array's memory
+        self._given: set[object] = set()  # the identities of the values that came from outside
         self._sources: defaultdict[int, set[int]] = defaultdict(set)  # of each running statement
         # The unnamed values that statements have made, in case they are passed to another function.
         self._unnamed: dict[object, tuple[int, set[int]]] = {}
@@ -99,9 +101,13 @@ class Recorder:
             maker, its_sources = self._unnamed.get(identity, (statement, set()))
             if identity not in self._made_as and maker != statement:
                 self._add(maker, "", leaf, its_sources)
-            rows = (self._made_as.get(identity), self._changed_as.get(_memory(leaf)))
-            sources.update(row for row in rows if row is not None)
-            if identity not in self._made_as and not name:
+            memory = _memory(leaf)
+            made = self._made_as.get(identity, self._born_as.get(memory) if name else None)
+            sources.update(row for row in (made, self._changed_as.get(memory)) if row is not None)
+            if made is None and name and isinstance(leaf, _ARRAYS):
+                self._given.add(identity)
+                self._kept.append(leaf)
+            elif made is None and not name:
                 if self._of_every_expression and not isinstance(leaf, int):
                     self._add(statement, "", leaf, set())
                 elif isinstance(leaf, _ARRAYS):
@@ -117,9 +123,11 @@ class Recorder:
         self._last_statement = statement
         for path, leaf in _leaves(name, value):
             is_changed = isinstance(within, _ARRAYS)
-            if is_changed or _identity(leaf, path) not in self._made_as or isinstance(leaf, int):
+            identity = _identity(leaf, path)
+            is_new = identity not in self._made_as and identity not in self._given
+            if is_changed or is_new or isinstance(leaf, int):
                 row = self._add(statement, path, leaf, self._sources[statement])
-                if is_changed:
+                if is_changed and _memory(within):
                     self._changed_as[_memory(within)] = row
         return value
 
@@ -140,6 +148,8 @@ class Recorder:
         self._rows.append(
             [statement, name[:_LONGEST_NAME], shape, kind, numbers.size, sorted(sources)]
         )
+        if memory := _memory(leaf):
+            self._born_as.setdefault(memory, row)
         self._numbers.append(numbers)
         self._count += numbers.size
         self._kept.append(leaf)

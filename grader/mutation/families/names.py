@@ -25,7 +25,18 @@ _HUGE = 1e3
 # A literal of at least this size is as good as infinite, and is left alone.
 _INFINITE = 1e300
 # Python or NumPy has removed these names. Each maps to its replacement.
-_RENAMED = {"xrange": "range", "np.float": "float", "np.int": "int", "np.bool": "bool"}
+_RENAMED = {
+    "xrange": "range",
+    **{f"np.{name}": name for name in ("float", "int", "bool")},
+    "np.product": "np.prod",
+    "np.cumproduct": "np.cumprod",
+    "np.lib.pad": "np.pad",
+    "np.float_": "np.float64",
+    "np.round_": "np.round",
+    "np.Inf": "np.inf",
+    "np.NINF": "-np.inf",
+    "np.NaN": "np.nan",
+}
 
 
 def variable(scope: Scope) -> Iterator[Edit]:
@@ -116,7 +127,8 @@ def exchange(scope: Scope) -> Iterator[Edit]:
             if _distance(scope.terms.get(one), scope.terms.get(other)) == 0:
                 edits = [scope.put(node, other) for node in found[one]]
                 edits += [scope.put(node, one) for node in found[other]]
-                yield together(edits, -3 if pairs.get(one) == other else 0)
+                swap = together(edits, -3 if pairs.get(one) == other else 0)
+                yield swap._replace(slip=" with ".join(sorted((one, other))))
 
 
 def constant(scope: Scope) -> Iterator[Edit]:

@@ -93,7 +93,7 @@ export class Editor {
 
   /** Mark a faulty line that the server has found. Null removes the marks. */
   mark(location) {
-    this.#view.dispatch(markFaulty(this.#view.state.doc, location));
+    markFaulty(this.#view, location);
   }
 
   set locked(locked) {

@@ -65,10 +65,12 @@ export const faultyLines = CM.StateField.define({
   provide: (field) => CM.EditorView.decorations.from(field),
 });
 
-/** Return a transaction that marks the location and scrolls to it. Null removes the marks. */
-export function markFaulty(doc, location) {
-  const effects = [marking.of(location)];
+/** Mark the location, and scroll the editor to it. Null removes the marks. */
+export function markFaulty(view, location) {
+  view.dispatch({ effects: marking.of(location) });
   const line = location?.lines[0].line;
-  if (line <= doc.lines) effects.push(CM.EditorView.scrollIntoView(doc.line(line).from, { y: "center" }));
-  return { effects };
+  if (!(line <= view.state.doc.lines)) return;
+  // CodeMirror's own scrolling would move the whole page too, away from the result.
+  const { top } = view.lineBlockAt(view.state.doc.line(line).from);
+  view.scrollDOM.scrollTop = top - view.scrollDOM.clientHeight / 2;
 }
