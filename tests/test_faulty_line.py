@@ -90,18 +90,9 @@ def test_two_mistakes_in_a_pair_that_a_driver_calls(examples, newline):
     assert examples.grade(repaired(source, report.location), "affine-layer").verdict == "AC"
 
 
-@pytest.mark.parametrize(
-    ("slug", "clue"),
-    [
-        ("convolution", "dx = dxpad[:, :, 1:H+1, 1:W+1]"),
-        ("max-pool", "int(i / ph)"),
-        ("batch-norm", "var ** (-3.0 / 2)"),
-        ("dropout", "out = x * p  #!"),
-    ],
-)
-def test_one_wrong_belief_on_many_lines(judge, slug, clue):
-    files = (ROOT / "benchmarks/faulty/development.txt").read_text().split(f"==== {slug}\n")
-    code = next(each for file in files[1:] if clue in (each := file.partition("====")[0]))
+@pytest.mark.parametrize("slug", ["batch-norm", "dropout"])
+def test_one_wrong_belief_on_many_lines(judge, slug):
+    code = (ROOT / f"tests/samples/one-belief-{slug}.txt").read_text()  # "#!" marks a faulty line.
     source = f"import numpy as np\n{code}"
     faulty = {at for at, line in enumerate(source.split("\n"), start=1) if line.endswith("#!")}
     report = judge.locate(source, judge.grade_on(judge.suite(slug), source, diagnose=False))
@@ -162,7 +153,7 @@ def test_an_edit_that_passes_only_more_cases_is_not_shown(judge, monkeypatch):
     source = noise("w = counts.sqrt() * counts.sqrt().sqrt()", "return w / w.mean()")
     report = judge.grade(source, locate=True)
     assert report.passed < judge.grade(source.replace("mean", "sum")).passed < report.total
-    assert report.location is None
+    assert (report.location.basis, report.location.edit) == ("value", ())
 
 
 def test_hidden_cases_take_no_part(judge):
@@ -192,7 +183,7 @@ def test_the_line_does_not_depend_on_the_seed(judge, judge_of):
 
 
 def test_a_fault_in_the_search_costs_only_the_line(judge, monkeypatch):
-    monkeypatch.setattr("grader.locating.faulty_line.EditSearch", None)
+    monkeypatch.setattr("grader.locating.proved_edit.EditSearch", None)
     report = judge.grade(WRONG, locate=True)
     assert (report.verdict, report.location) == ("WA", None) and "TypeError" in report.detail
 

@@ -190,7 +190,7 @@ FAULTY = {
         "the result of tanh",
     ),
     "wrong-shape": ((LAST, f"{LAST}[None]"), "out has shape (1, 2, 3)"),
-    "wrong-type": (("return self.head", "self.head"), "out is None"),
+    "none-returned": (("return self.head", "self.head"), "out is None"),
 }
 
 

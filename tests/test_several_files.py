@@ -118,7 +118,7 @@ WAYS = {
 def test_every_way_to_hand_in_gives_the_same_result(judge_of, course, way):
     judge = judge_of(course)
     report = judge.grade(WAYS[way])
-    assert (report.problem, report.verdict, report.note) == ("predict", "AC", ""), report.message
+    assert (report.problem, report.verdict, report.rivals) == ("predict", "AC", ()), report.message
     assert judge.grade(WAYS[way], "scale").verdict == "AC"
     assert not schemas.violation("report", report.for_learner().to_dict())
 

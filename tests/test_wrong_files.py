@@ -66,7 +66,7 @@ RAISING = {
 WRONG_ANSWERS = {
     "unchanged": (sgns("return {'W_in': W_in, 'W_out': W_out}"), "no-update", "should be"),
     "zeroed": (sgns("return {'W_in': W_in.zero_(), 'W_out': W_out.zero_()}"), None, "is 0,"),
-    "none": (sgns("pass"), "wrong-type", "return its result"),
+    "none": (sgns("right(*args)"), "none-returned", "return its result"),
     "tuple": (sgns("return tuple(right(*args).values())"), "wrong-type", "a Python tuple"),
     "extra-key": (sgns("return right(*args) | {'loss': 1}"), "wrong-keys", "'loss'"),
     "numpy": (each("x.numpy()"), "wrong-type", "a NumPy array"),
@@ -74,7 +74,7 @@ WRONG_ANSWERS = {
     "bfloat16": (each("x.bfloat16()"), "wrong-dtype", "dtype bfloat16"),
     "float32-and-back": (each("x.float().double()"), "precision-lost", "error allowed"),
     "rounded": (each("x.round(decimals=6)"), "precision-lost", "error allowed"),
-    "row-for-matrix": (each("x[0] if len(x) == 1 else x"), "wrong-shape", r"have \(1, \d+\)"),
+    "row-for-matrix": (each("x[0] if len(x) == 1 else x"), "size-one", r"have \(1, \d+\)"),
     "zero-d": (each("x.sum()"), "wrong-shape", r"shape \(\)"),
     "nan": (each("x * torch.nan"), "not-finite", "is nan"),
     "sparse": (each("x.to_sparse()"), "wrong-type", "a sparse tensor"),
@@ -143,7 +143,8 @@ def test_runtime_error(judge, name):
     source, cause = RAISING[name]
     report = judge.grade(source)
     assert_refused(report, "RTE", cause)
-    assert report.diagnosis is None
+    named = report.diagnosis and report.diagnosis.id
+    assert named == ("dtypes-mixed" if name == "in-a-library" else None)
 
 
 @pytest.mark.parametrize("name", WRONG_ANSWERS)

@@ -69,7 +69,9 @@ def diagnose(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) -> 
     """Return the mistake that the most exceptions on shown cases give away, if any does."""
     found: Counter[str] = Counter()
     for prepared, marked in zip(cases, verdicts, strict=False):
-        if marked.verdict is Verdict.RTE and not prepared.hidden:
+        # If a skipped statement is to blame, the message says so, and the code may be right.
+        is_explained = " depends on " in marked.message
+        if marked.verdict is Verdict.RTE and not prepared.hidden and not is_explained:
             text = marked.message.partition("\n")[0]
             matches = (each for each, (sign, _) in _MISTAKES.items() if re.search(sign, text))
             found.update(list(matches)[:1])

@@ -1,11 +1,16 @@
-"""Finds the faulty line, by searching for a small edit after which every shown case passes.
+"""Finds the faulty line, from two kinds of evidence. docs/faulty-line.md explains the method.
 
-docs/faulty-line.md explains the method. Start reading at `faulty_line.py`, and then `search.py`.
+Start reading at `faulty_line.py`, which runs both:
+
+- The *trace* compares the values that the code computes with those of the right solutions, and
+  gives a *lead*: the line of the first wrong one. `first_wrong.py` has the method.
+- The *search* looks for a small edit after which every shown case passes. `proved_edit.py` runs it,
+  and `search.py` has the method.
 
 The modules here run in the judge, which chooses what to try and compares the results. The package
-`child` runs in a child process. It proposes edits and runs them, and never sees an expected value.
+`child` runs in a child process. It records values and runs edits, and never sees an expected value.
 
-Concepts:
+Concepts of the search:
 
 - An *edit* is one small change to the learner's code, proposed by a family in `grader.mutation`.
   Its *cost* says how unlikely a person is to need it. Families are grouped by cost into *tiers*,

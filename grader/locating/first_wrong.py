@@ -13,6 +13,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from grader.model.values import part_at, plain
 
 _WANTS_AN_INTEGER = re.compile(r"\bintegers?\b|\bints?\b")
 _MOST_OUTPUTS = 12  # wrong ones that are looked for among the values
+_MOST_OTHER_LINES = 3
 _MORE = "There may be more faults below it."
 
 
@@ -83,7 +85,7 @@ def _excused(runs: Sequence[TracedCase]) -> set[Statement]:
         if known := run.known:
             values = run.trace.values
             right = [value for value in values if _is_telling(value) and known.has(value)]
-            harmless = _ancestors(right, lambda _: True) if run.marked.failed else set(values)
+            harmless = _ancestors(right, lambda _: True)
             unknown = {value.statement for value in values if not known.has(value)}
             confirmed |= {value.statement for value in right} - unknown
             for statement in unknown & {value.statement for value in harmless}:
@@ -147,15 +149,19 @@ def _holders(run: TracedCase, actual: np.ndarray) -> list[TracedValue]:
 
 
 def _suspect(
-    run: TracedCase, starts: Sequence[TracedValue], excused: set[Statement]
+    run: TracedCase, holders: Sequence[TracedValue], excused: set[Statement]
 ) -> TracedValue | None:
-    """Return the earliest unconfirmed value on the way to these, if there is any."""
+    """Return the earliest unconfirmed value on the way to a wrong output, if there is any."""
     if not (known := run.known):
         return None
+    # An output that the code never holds, such as a gradient, may come from any of its values.
+    starts = holders or run.trace.values
     walked = _ancestors(starts, lambda value: not value.is_float or not known.has(value))
     unconfirmed = [value for value in walked if value.is_float and not known.has(value)]
     not_finite = [value for value in unconfirmed if not np.isfinite(value.numbers).all()]
-    suspects = [value for value in unconfirmed if value.statement not in excused]
+    suspects = [
+        value for value in unconfirmed if value.statement not in excused or value in holders
+    ]
     return _first(run, [*suspects, *not_finite])
 
 
@@ -164,8 +170,7 @@ def _lead_to_numbers(
 ) -> Lead | None:
     """Return the lead for outputs of the right shape and the wrong values."""
     holders = wrong[0].holders
-    # An output that the code never holds, such as a gradient, may come from any of its values.
-    if not (suspect := _suspect(run, holders or run.trace.values, excused)):
+    if not (suspect := _suspect(run, holders, excused)):
         return _lead_to_missing_step(wrong[0])
     # A module's starting weights are chosen where they are stored, whatever helper makes them.
     stored = [value for value in holders if value.name.startswith("self.")]
@@ -186,7 +191,9 @@ def _lead_to_numbers(
 
 def _last_right(run: TracedCase, suspect: TracedValue) -> str:
     """Return the name of a confirmed value that the suspect uses, or of the latest before it."""
-    earlier = run.trace.values[: run.trace.values.index(suspect)]
+    earlier = [
+        value for value in run.trace.values[: run.trace.values.index(suspect)] if value.shape
+    ]
     for value in (*reversed(suspect.sources), *reversed(earlier)):
         if value.name and _is_telling(value) and run.known and run.known.has(value):
             return value.name
@@ -239,7 +246,14 @@ def _lead_to_exception(run: TracedCase) -> Lead | None:
             lambda value: value.shape is None and value.is_float,
         )
         if first := _first(run, numbers):
-            return Lead(_at(first.statement, f"{_called(first)} is a float, {leads_to}"))
+            location = _at(first.statement, f"{_called(first)} is a float, {leads_to}")
+            later = {v.statement: v for v in trace.values if v in numbers}
+            others = (
+                replace(statement.place, message=f"{_called(value)} is a float too.")
+                for statement, value in later.items()
+                if statement != first.statement
+            )
+            return Lead(replace(location, others=tuple(islice(others, _MOST_OTHER_LINES))))
     error = run.marked.message.partition("\n")[0]
     return Lead(replace(trace.raised_in.place, message=error, basis="error"))
 

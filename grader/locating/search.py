@@ -34,7 +34,7 @@ from grader.mutation.table import TIERS
 
 # The work after which the search gives up. More would reach costlier edits, but a learner would
 # wait longer for no line, and `faulty_line.MOST_SECONDS` would more often end the search first.
-MOST_WORK = 1_200_000
+MOST_WORK = 1_000_000
 # The work for one run of all the steering cases. Every promising edit is run on them, so more
 # leaves time for fewer edits. With less, more patches pass here and then fail another shown case.
 _STEERING_WORK = 150_000

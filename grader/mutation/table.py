@@ -19,7 +19,6 @@ from grader.mutation.families import (
     stability,
     statements,
     terms,
-    windows,
 )
 from grader.mutation.families.twins import WORD
 from grader.mutation.passed_values import passable_values
@@ -55,14 +54,8 @@ _ROWS = [
     Family(stability.logarithm, 3, "what happens here when the value is rounded to 0 or infinity"),
     Family(statements.unbound, 3, "whether this has a value on every path"),
     Family(names.twin, 2, "which axis each of these belongs to"),
-    Family(windows.count, 0, "how many windows fit"),
-    Family(windows.window, 0, "where each window starts and ends"),
-    Family(windows.stride, 0, "how far apart the windows are"),
-    Family(windows.flat_index, 0, "how many entries a row of the window has"),
-    Family(windows.crop, 1, "what this slice holds for each width of the border"),
-    Family(windows.border, 0, "how wide the border may be"),
+    Family(shapes.crop, 1, "what this slice holds for each width of the border"),
     Family(draws.mask, 1, "the chance that each entry has, and what the mask does to the mean"),
-    Family(names.namesake, 3, "whether these are the values that you mean"),
     Family(shapes.rank, 3, "how many axes the input may have"),
     Family(shapes.transpose, 3, "which axes should meet here", True),
     Family(shapes.reshape, 3, "the shape that this should have"),

@@ -65,7 +65,7 @@ _MANUAL = re.compile(r"\s*(?P<name>\w[\w -]*?)\s*=\s*(?P<points>\d{1,6}(\.\d+)?)
 @click.option("--student", metavar="NAME", help="Repeat this name's or id's grade. Writes nothing.")
 @click.option("--full", is_flag=True, help="With --student, show the hidden cases too.")
 @click.option("--regrade", is_flag=True, help="Grade again even what has not changed.")
-@click.option("--locate", is_flag=True, help="Show the faulty line, for up to 5 s of CPU each.")
+@click.option("--locate", is_flag=True, help="Show the faulty line, for up to 3 s of CPU each.")
 @common.bulk_jobs_option
 @common.seed_option
 @common.time_limit_option

@@ -37,7 +37,7 @@ _VISIBILITIES = {"until-due": "after_due_date", "until-published": "after_publis
     metavar="DIR",
     help="Write each learner's view to a text file in this folder.",
 )
-@click.option("--locate", is_flag=True, help="Show the faulty line, for up to 5 s of CPU each.")
+@click.option("--locate", is_flag=True, help="Show the faulty line, for up to 3 s of CPU each.")
 @common.bulk_jobs_option
 @common.full_option
 @common.seed_option

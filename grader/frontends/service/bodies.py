@@ -22,7 +22,7 @@ class Submission(BaseModel):
     problem: str | None = Field(None, description="A slug. Found from the source unless given.")
     filename: str | None = Field(None, description="For messages. `.ipynb` marks a notebook.")
     examples: bool = Field(False, description="Run the examples alone.")
-    locate: bool = Field(False, description="Look for the faulty line, for up to 5 s of CPU.")
+    locate: bool = Field(False, description="Look for the faulty line, for up to 3 s of CPU.")
     full: bool = Field(
         False, description="Include the hidden cases, the seed and the edit. Needs the token."
     )

@@ -18,10 +18,11 @@ _MOST_EDITS = 8000
 _MOST_NODES = 2500
 # An edit that costs no more than this counts as the fix for a well-known slip.
 _COMMON_SLIP_COST = 1
-# Taken off the cost of an edit on a suspicious line: one where the call raised, one that the trace
-# of values points to, or one that a passing case never runs. With more, unlikely edits there would
-# go before likely ones elsewhere.
+# Taken off the cost of an edit on a suspicious line: one where the call raised, or one that a
+# passing case never runs. With more, unlikely edits there would go before likely ones elsewhere.
 _SUSPICION_DISCOUNT = 2
+# The same for the line that the trace of values points to. It is less, as the trace ignores signs.
+_TRACE_DISCOUNT = 1
 # Added to the cost of an edit in a helper that is called from this many lines. If every caller uses
 # a right helper wrongly, an edit of the helper passes too, and would blame the wrong line.
 _SHARED_HELPER_COST = 4
@@ -116,8 +117,10 @@ def _line_discounts(
         for run in failing:
             if not has_run(function, statement, run.lines):
                 discounts.append(None)
-            elif passing_skips_it or _is_among(function, statement, [run.raised_at, *suspects]):
+            elif passing_skips_it or _is_among(function, statement, [run.raised_at]):
                 discounts.append(_SUSPICION_DISCOUNT)
+            elif _is_among(function, statement, suspects):
+                discounts.append(_TRACE_DISCOUNT)
             else:
                 discounts.append(-_SHARED_HELPER_COST if is_shared else 0)
         for line in range(statement.lineno, (statement.end_lineno or 0) + 1):

@@ -1,6 +1,5 @@
 """Holds the learner's functions after some edits, and where in the original file each edit lies."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -9,9 +8,6 @@ from typing import Any, NamedTuple
 
 from grader.locating.child.functions import LiveFunction
 from grader.mutation.source import Change, Edit, Source
-
-_VARIABLE_OR_CAST = re.compile(r"(?P<name>[A-Za-z_]\w*)|int\((?P<cast>[A-Za-z_]\w*)\)")
-_OPERATORS = re.compile(r"[-+*/]")
 
 _Line = tuple[LiveFunction, int]  # a function, and an index into its original `lines`
 _Hunk = frozenset[_Line]  # adjacent lines that can only be undone together
@@ -24,7 +20,6 @@ class _Mark(NamedTuple):
     columns: tuple[int, int] | None  # None on a line that an earlier edit has changed
     family: str  # of its edit, which decides the hint
     changed: frozenset[_Line]  # all the lines that its edit changed
-    before: str  # the code that it spans
 
 
 @dataclass(frozen=True)
@@ -91,7 +86,7 @@ class Patch:
         texts: for each edited function, its file, first line and whole new text.
         """
         marks = []
-        for (function, index), columns, family, *_ in map(self._at_definition, self.marks):
+        for (function, index), columns, family, _ in self.marks:
             code = function.lines[index].rstrip()
             marks.append([function.file, function.first_line + index, code, columns, family])
         replacements = []
@@ -102,29 +97,6 @@ class Patch:
             replacements.append([function.file, function.first_line + first, old, new])
         texts = [[each.file, each.code.co_firstlineno, self.text(each)] for each in self.lines]
         return {"marks": marks, "replacements": replacements, "texts": texts}
-
-    def _at_definition(self, mark: _Mark) -> _Mark:
-        """Move a mark from a variable's use to its definition, if the patch has made that useless.
-
-        Such a patch works the value out anew wherever it is needed, so the definition is at fault.
-        """
-        function, index = mark.line
-        if not (use := _VARIABLE_OR_CAST.fullmatch(mark.before)):
-            return mark
-        name, patched = use["cast"] or use["name"], self.lines.get(function, function.lines)
-        assignment = re.compile(rf"^\s*{name}\s*=(?!=)", re.MULTILINE)
-        definitions = [n for n in range(index) if assignment.match(function.lines[n])]
-        is_worked_out = _OPERATORS.search(patched[index]) and not _OPERATORS.search(
-            function.lines[index]
-        )
-        if not definitions or not is_worked_out:
-            return mark
-        for line in patched[definitions[-1] + 1 :]:
-            if re.search(rf"\b{name}\b", assignment.sub("", line.partition("#")[0])):
-                return mark
-            if assignment.match(line):
-                break
-        return mark._replace(line=(function, definitions[-1]), columns=None)
 
     def _locate(self, function: LiveFunction, change: Change) -> tuple[int, int, int]:
         """Return the first and last original lines of a change, and its offset in the first."""
@@ -147,4 +119,4 @@ class Patch:
             index = homes[0]
         end = min(start + max(span.end - span.start, 1), len(line.rstrip()))
         columns = (start, end) if is_as_written else None
-        return _Mark((function, index), columns, family, frozenset(changed), span.before)
+        return _Mark((function, index), columns, family, frozenset(changed))

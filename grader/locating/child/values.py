@@ -125,7 +125,7 @@ class Recorder:
             is_changed = isinstance(within, _ARRAYS)
             identity = _identity(leaf, path)
             is_new = identity not in self._made_as and identity not in self._given
-            if is_changed or is_new or isinstance(leaf, int):
+            if is_changed or is_new or not isinstance(leaf, _ARRAYS):
                 row = self._add(statement, path, leaf, self._sources[statement])
                 if is_changed and _memory(within):
                     self._changed_as[_memory(within)] = row

@@ -1,7 +1,7 @@
 """The families of edits: generators that take one function's `Scope`, and yield `Edit`s.
 
-Each has a row in `mutation/table.py`, and is known by its function's name. `geometry.py` and
-`twins.py` hold no families, only analysis that the families use. The families run in a child on a
+Each has a row in `mutation/table.py`, and is known by its function's name. `twins.py` holds no
+family, only analysis that the families use. The families run in a child on a
 submission, and in the judge on a reference solution. Start with `operators.py`.
 
 In the docstrings, `a` -> `b` means that an edit replaces `a` by `b`. An edit is only a guess, which

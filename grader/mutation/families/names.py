@@ -93,21 +93,6 @@ def twin(scope: Scope) -> Iterator[Edit]:
             yield together((scope.put(name, pairs[name.id]) for name in found), cost)
 
 
-def namesake(scope: Scope) -> Iterator[Edit]:
-    """Use the variable that has a prefix before the same name: `mean` -> `running_mean`.
-
-    Edits with the same prefix are also tried together, as with `running_mean` and `running_var`.
-    """
-    for node in scope.values(*ARRAYS):
-        word = called(node) or called(scope.definition(node))
-        words = {word, *getattr(node, "id", "").split("_")[-1:]}
-        is_stored = isinstance(scope.parent[node], ast.Assign | ast.Tuple)
-        for term, held in () if is_stored else scope.available_terms(node, *ARRAYS):
-            prefix, _, suffix = term.rpartition("_")
-            if prefix and suffix in words and term != scope.text(node) and held == scope.held(node):
-                yield scope.put(node, term)._replace(slip=f"{prefix}_")
-
-
 def outdated(scope: Scope) -> Iterator[Edit]:
     """Replace every name that Python or NumPy has removed, in one edit: `xrange` -> `range`."""
     names = [each for each in scope.nodes if isinstance(each, ast.Name | ast.Attribute)]

@@ -168,3 +168,11 @@ def _is_multiplied(scope: Scope, node: ast.expr) -> bool:
     is_receiver = isinstance(parent, ast.Attribute) and parent.attr in _PRODUCTS
     is_operand = isinstance(getattr(parent, "op", None), ast.MatMult)
     return is_receiver or is_operand or called(parent) in _PRODUCTS
+
+
+def crop(scope: Scope) -> Iterator[Edit]:
+    """Fix a slice that is empty when its border is 0: `x[k:-k]` -> `x[k:-k or None]`."""
+    for node in scope.each(ast.Slice):
+        if node.upper and scope.text(node.upper).startswith("-") and number(node.upper) is None:
+            edit = scope.rewrite(node.upper, "{0} or None", node.upper)
+            yield scope.marking(edit, node)._replace(slip="crop", cost=-1)
