@@ -91,7 +91,7 @@ _ROWS = [
     Family(terms.off_by_one, 5, "the first and the last value that this takes", True),
     Family(terms.missing, 5, "what the formula has that this lacks"),
     Family(calls.wrap, 5, "what must still happen to this value"),
-    Family(statements.misplaced, 6, "when this should happen, and how often", True),
+    Family(statements.misplaced, 4, "when this should happen, and how often", True),
     Family(statements.gradient_flow, 6, "which gradients should pass here", True),
 ]
 FAMILIES = {row.edits.__name__.replace("_", "-"): row for row in _ROWS}

@@ -174,8 +174,9 @@ class RepairServer:
         values.install()
         cases = [(case, step_limit * _RECORDING_LEEWAY) for case, step_limit in failing + passing]
         runs = self._record_runs(None, cases)
+        suspects = self._suspects | _callers_of(self._suspects, plain_runs)
         candidates = CandidateList(
-            sources, values, runs[: len(failing)], runs[len(failing) :], self._suspects
+            sources, values, runs[: len(failing)], runs[len(failing) :], suspects
         )
         lines_run = {case: run.lines for (case, _), run in zip(failing, plain_runs, strict=True)}
         return _Analysis(candidates, lines_run, sum(run.steps for run in plain_runs + runs))
@@ -186,6 +187,17 @@ class RepairServer:
         for (case, _), run in zip(cases, runs, strict=True):
             self._run_case(patch, case, run)
         return runs
+
+
+def _callers_of(lines: set[Place], runs: list[RunRecorder]) -> set[Place]:
+    """Return the lines that called the functions with these lines, and may have misused them."""
+    return {
+        caller
+        for run in runs
+        for code, callers in run.callers.items()
+        if any((code.co_filename, line) in lines for _, _, line in code.co_lines())
+        for caller in callers
+    }
 
 
 def silence() -> None:
