@@ -133,3 +133,12 @@ def test_an_author_can_have_each_problem_graded_on_the_staffs_earlier_answers(ju
 def test_a_generator_needs_no_fresh_cases(course):
     assert "def fresh" not in course.pack.problem("rings").generator.text()
     assert [each.fresh for each in course.suite("rings").cases] == [False] * 4
+
+
+def test_the_staffs_answer_never_replaces_the_one_that_is_graded(judge_of, pack):
+    for folder in ("problem", "solutions", "testcases"):
+        shutil.copytree(pack / folder / "standardize", pack / folder / "again")
+    manifest = pack / "problem/again/problem.toml"
+    manifest.write_text(manifest.read_text().replace("step = 1", "step = 9"))
+    declare(pack, "again", 'earlier_answers = "staff"')
+    assert judge_of(pack).grade(UNSCALED, "again").verdict == "WA"

@@ -190,6 +190,14 @@ def test_rival_answers_wait_for_the_teacher(first_step, run, tmp_path):
     assert totals(tmp_path) == {"ann": "3", "bob": "0", "cy": "10"}
 
 
+def test_the_courses_file_earns_nothing_by_default_even_alone(first_step, tmp_path):
+    write(tmp_path / "in/ann", {"answers.py": UNSCALED, "solutions.py": FEATURES})
+    write(tmp_path / "in/bob", {"answers.py": "", "solutions.py": FEATURES})
+    write(tmp_path / "in/cy", {"solutions.py": f"{FEATURES}# my own"})
+    assert "bob, standardize: solutions.py earns 10" in first_step(status=1)
+    assert totals(tmp_path) == {"ann": "", "bob": "", "cy": "10"}
+
+
 def test_a_page_can_show_the_faulty_line(first_step, tmp_path):
     write(tmp_path / "in/ann", SOLVED | {"tinynet/features.py": FEATURES.replace("x - m", "x + m")})
     first_step("--locate")

@@ -60,6 +60,7 @@ def source_of(request, tmp_path):
         ),
         (["team_1_4101_701_a.py", "team_2_4102_702_a.py"], ["team_1 4101", "team_2 4102"]),
         (["kim_12_502_2027001_a.py", "lee_11_501_2027002_a.py"], ["kim 12", "lee 11"]),
+        (["kim_3_902_x_4503_905_a.py", "lee_4501_901_a.py"], ["kim 3", "lee 4501"]),
         (["kim_12_502_11_501_a.py", "lee_11_501_a.py"], ["kim 12", "lee 11"]),
     ],
 )
@@ -72,6 +73,7 @@ def test_a_folder_and_its_zip_have_the_same_students(source_of, paths, students)
     [
         (["2024_101_ann.py", "2024_102_bob.py"], "folders", 2),
         ([f"cs_101_2024_{name}.py" for name in ("ann", "bob", "cy")], "folders", 3),
+        (["ann_2024_1_a.py", "bob_2024_1_a.py"], "folders", 2),
         (["ann.py", "bob.py", "cy_1_2_a.py"], "folders", 3),
         (["kim_12_502_x_11_assignsubmission_file_a.py"], "canvas", 1),
         (["ann_1_2_a.py", "Bo Li_3_assignsubmission_file_/a.py"], "moodle", 2),

@@ -124,6 +124,11 @@ def test_a_failure_at_any_write_confuses_no_edit(first_step, grades, tmp_path, i
     assert allowed > 6
 
 
+def test_an_entry_that_is_no_number_is_pointed_out(first_step, grades):
+    change(grades, ("bob,12,no,0", "bob,12,no,7 pts"))
+    assert "'7 pts' is not a number, so there is no total" in first_step()
+
+
 def test_one_run_at_a_time(first_step, grades):
     record = Record(grades.parent)
     with record.started(record.load_run(), record.load_run()):
@@ -133,7 +138,8 @@ def test_one_run_at_a_time(first_step, grades):
 
 def test_manual_marks_and_a_comment(first_step, grades, tmp_path):
     write(tmp_path, {"export.csv": GRADEBOOK})
-    said = first_step("--manual", "Report=5", "--manual", "penalty=0")
+    first_step("--manual", "Report=5")
+    said = first_step("--manual", "penalty=0")
     assert "Report: ann (11) and 1 more" in said and totals(tmp_path) == {"ann": "", "bob": ""}
     change(
         grades,

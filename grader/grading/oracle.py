@@ -82,7 +82,7 @@ class Oracle:
             limits,
             self._driver,
             workspace=workspace,
-            staff_answers=[StaffAnswer(each.functions, each.reference.text()) for each in staffs],
+            staff_answers=list(_staff_answers(problem, staffs)),
             is_float64=self._is_float64,
             possible_adjustments=list(Adjustment) if problem.mixed_precision else [Adjustment.CPU],
         )
@@ -300,6 +300,13 @@ class Oracle:
                 texts[other.place] += _exec_line(other.reference.text(), other.reference.name)
         texts.pop(self._problem.place or "", None)
         return {place: File.of(place, text) for place, text in texts.items()}
+
+
+def _staff_answers(problem: Problem, earlier: Sequence[Problem]) -> Iterator[StaffAnswer]:
+    """Yield the earlier problems' references, for the names that this one does not grade."""
+    for each in earlier:
+        if names := [name for name in each.functions if name not in problem.functions]:
+            yield StaffAnswer(names, each.reference.text())
 
 
 def _generator_workspace(problem: Problem) -> Workspace | None:

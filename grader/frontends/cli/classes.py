@@ -119,12 +119,13 @@ def grade_class(
         if student is not None and not recorded:
             raise BadSource("--student repeats a grade, and --output holds no record of one.")
         run = _continued(recorded, seed)
-        # An option that is not given stays as it was. Given as "", a list is emptied.
+        # An option that is not given stays as it was. A list is added to, unless "" is given.
         run.time_limit = time_limit or run.time_limit
         run.locate |= locate
         run.platform = platform or run.platform
-        run.ignore = list(filter(None, ignore)) if ignore else run.ignore
-        run.manual = _manual_marks(manual) if manual else run.manual
+        kept = [] if "" in ignore else run.ignore
+        run.ignore = kept + [pattern for pattern in ignore if pattern and pattern not in kept]
+        run.manual = ({} if "" in manual else run.manual) | _manual_marks(manual)
         _check_columns([*(task.slug for task in tasks), *run.manual])
 
         search = download.AnswerSearch([f for task in tasks for f in task.functions], run.ignore)

@@ -40,6 +40,8 @@ def comparison(marks: Mapping[str, Mark], recorded: RecordedRow | None) -> Itera
             points = describe_rivals(mark)
         if not recorded or not (was := recorded.marks.get(slug)):
             yield f"{slug}: {points}. The record has no grade for it."
+        elif was.rivals and not mark.rivals and was.file_hash == mark.file_hash:
+            yield f"{slug}: {points}, from a file that is another student's rival answer."
         elif was.points != mark.points:
             yield f"{slug}: differs from the record, from {describe_change(was, mark)}."
         else:

@@ -57,7 +57,7 @@ def causes(was: Mark, now: Mark) -> list[str]:
 def _fallback_cause(was: Mark, now: Mark) -> str:
     """Explain a change of points for which `causes` has found no reason."""
     if was.rivals or now.rivals:
-        return "several files answer it"
+        return "it has, or had, a rival answer"
     if None in (was.points, now.points):
         return "the judge error has gone" if was.points is None else "the judge failed"
     return "the same code ran differently: it is random, or near a limit"

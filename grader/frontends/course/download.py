@@ -193,6 +193,12 @@ def _refuse_folders_of_several(students: Sequence[Student], search: AnswerSearch
 
 def _refuse_shared_ids(students: Sequence[Student], search: AnswerSearch) -> None:
     """Raise `BadSource` if what looks like Canvas's id may be, say, the number of the course."""
+    ids = Counter(student.id for student in students if student.id)
+    if shared := [student for student in students if ids[student.id] > 1]:
+        raise BadSource(
+            f"The names look like Canvas's, but then {shared[0]} and {shared[1]} share ids. "
+            "Say what SOURCE is, with --platform canvas or --platform folders."
+        )
     crowded = [
         student
         for student in students

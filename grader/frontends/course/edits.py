@@ -6,7 +6,7 @@ entry, an emptied cell withdraws one, and anything else leaves the record as it 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -74,12 +74,16 @@ def read_edits(output: Path, run: RunSettings, lines: Sequence[Line] = ()) -> Ed
     return edits
 
 
-def follow_renamed(edits: Edits, students: Sequence[Student]) -> None:
-    """Move an absent student's edits to the student who now has their id, under another name."""
+def follow_renamed(edits: Edits, students: Sequence[Student], known: Collection[str]) -> None:
+    """Move an absent student's edits to a new student who has their id, under another name.
+
+    known: the keys of the students in the last run.
+    """
     present = {student.key for student in students}
     absent = {own.id: key for key, own in edits.students.items() if own.id and key not in present}
     for student in students:
-        if student.key not in edits.students and student.id in absent:
+        is_new = student.key not in known and student.key not in edits.students
+        if is_new and student.id in absent:
             cells = edits.students.pop(absent.pop(student.id)).cells
             edits.students[student.key] = StudentEdits(student.name, student.id, cells)
 

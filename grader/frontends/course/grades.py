@@ -62,16 +62,16 @@ def as_csv(lines: Sequence[Line], teachers_columns: Sequence[str]) -> str:
 
 
 def remarks(lines: Sequence[Line]) -> Iterator[str]:
-    """Yield a remark for each edit that stands, and each manual mark that may be a slip."""
+    """Yield a remark for each edit that stands, and each entry that may be a slip."""
     for line in lines:
         for column in filter(line.is_edited, line.columns):
             ours = line.unedited(column) or "nothing"
             yield f"{line.student}, {column}: your {line.cell(column)} stands, in place of {ours}"
+        for column in (*line.marks, *line.manual):
+            if (cell := line.cell(column)) and parse_number(cell) is None:
+                yield f"{line.student}, {column}: {cell!r} is not a number, so there is no total"
         for name, most in line.manual.items():
-            points = parse_number(cell := line.cell(name))
-            if cell and points is None:
-                yield f"{line.student}, {name}: {cell!r} is not a number, so there is no total"
-            elif points is not None and points > most:
+            if (parse_number(cell := line.cell(name)) or 0) > most:
                 yield f"{line.student}, {name}: your {cell} counts, though it is out of {most:g}"
 
 

@@ -125,7 +125,7 @@ class Marker:
             for task in due:
                 failed = [slug for slug, mark in marks.items() if mark.verdict != "AC"]
                 reports = [read_error] if read_error else self._reports(submission, task, failed)
-                marks[task.slug] = _mark(reports, bases[task])
+                marks[task.slug] = _with_file(_mark(reports, bases[task]), reports, submission)
                 graded.append((task, marks[task.slug], reports))
         return graded
 
@@ -192,6 +192,16 @@ def _mark(reports: Sequence[Report], basis: Basis) -> Mark:
     mistakes = {each.id: each.message for each in report.diagnoses}
     trouble = report.message if report.verdict is Verdict.CE else ""
     return Mark(basis, report.verdict.value, _points(report), mistakes, trouble)
+
+
+def _with_file(mark: Mark, reports: Sequence[Report], submission: Submission) -> Mark:
+    """Return the mark with the file that earns the most, unless another earns as much."""
+    best = max(reports, key=_points)
+    for file in submission.files.values() if _points(best) and not best.rivals else ():
+        if file.name == best.file:
+            digest = hashlib.sha256(file.read(file.size)).hexdigest()
+            return replace(mark, file=file.name, file_hash=digest[:_HASH_LENGTH])
+    return mark
 
 
 def _points(report: Report) -> float:

@@ -31,10 +31,9 @@ _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(
 # What Canvas puts before the extension when a file of the same name is uploaded again: -1 to -7,
 # and from then on a UUID.
 _SECOND_UPLOAD = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
-# Canvas numbers its uploads and its users in order. So in one download, an upload's number is
-# within the first factor of the typical one, and a user's id is seldom off by more than the second.
+# Canvas numbers its uploads in order. So in one download, an upload's number is within this factor
+# of the typical one.
 _UPLOAD_FACTOR = 2
-_ID_FACTOR = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,9 +153,9 @@ def _canvas_readings(entries: Mapping[str, bool]) -> dict[str, list[Label]]:
 
 
 def _likeliest(readings: Mapping[str, Sequence[Label]]) -> dict[str, Label]:
-    """Choose for each entry the first reading whose numbers are like those of the other entries.
+    """Choose for each entry the first reading whose upload's number is like those of the others.
 
-    A student's own file name can only add later readings, so it cannot give their work to another.
+    A student's own file name can only add later readings, which the true one comes before.
     """
     sure = [each[0] for each in readings.values() if len(each) == 1]
     if not sure:
@@ -164,19 +163,14 @@ def _likeliest(readings: Mapping[str, Sequence[Label]]) -> dict[str, Label]:
         # One name with several ids is a series of groups, such as team_1 and team_2.
         are_groups = len({each.student for each in firsts}) == 1 < len({each.id for each in firsts})
         sure = [each[1] for each in readings.values()] if are_groups else firsts
-    typical_upload = statistics.median([each.upload for each in sure if each.upload] or [0])
-    typical_id = statistics.median([int(each.id) for each in sure if each.id.isdigit()] or [0])
+    typical = statistics.median([each.upload for each in sure if each.upload] or [0])
 
     def is_likely(label: Label) -> bool:
-        return (not label.upload or _is_near(label.upload, typical_upload, _UPLOAD_FACTOR)) and (
-            not label.id.isdigit() or _is_near(int(label.id), typical_id, _ID_FACTOR)
+        return (
+            not label.upload or typical / _UPLOAD_FACTOR <= label.upload <= typical * _UPLOAD_FACTOR
         )
 
     return {entry: next(filter(is_likely, each), each[0]) for entry, each in readings.items()}
-
-
-def _is_near(number: int, typical: float, factor: int) -> bool:
-    return typical / factor <= number <= typical * factor
 
 
 def _moodle(entry: str) -> Label | None:

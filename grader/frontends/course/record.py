@@ -48,6 +48,9 @@ class Mark:
     trouble: str = ""  # the report's message, for the verdicts JE and CE
     # If several files answer the problem and earn different points: the points of each, by name.
     rivals: dict[str, float] = field(default_factory=dict)
+    # The name and a hash of the only file that answers it, or of the best of those rivals.
+    file: str = ""
+    file_hash: str = ""
 
     @classmethod
     def of(cls, basis: dict[str, Any], **fields: Any) -> Self:

@@ -37,9 +37,10 @@ def write_results(course: Course, record: Record, run: RunSettings) -> Outcome:
     """
     book = course.gradebook
     lines = [_line_of(student, course, record, run) for student in course.students]
+    _withhold_shared_rivals(lines)
     # A grades.csv that is older than the record was not written by it, and holds no edits.
     edits = Edits({}, []) if course.is_first_run else read_edits(course.output, run, lines)
-    follow_renamed(edits, course.students)
+    follow_renamed(edits, course.students, run.rows)
     for line in lines:
         if own := edits.students.get(line.student.key):
             line.entered = own.cells
@@ -83,6 +84,21 @@ def _line_of(student: Student, course: Course, record: Record, run: RunSettings)
     return Line(
         student, late, {task.slug: marks[task.slug] for task in course.tasks}, course.manual
     )
+
+
+def _withhold_shared_rivals(lines: Sequence[Line]) -> None:
+    """Leave a cell empty if its points come from the very file that is another student's rival.
+
+    That file may be the course's own. A student who has nothing else must not earn more from it
+    than one who made an attempt.
+    """
+    contested = {
+        (s, m.file, m.file_hash) for line in lines for s, m in line.marks.items() if m.rivals
+    }
+    for line in lines:
+        for slug, mark in line.marks.items():
+            if mark.points and (slug, mark.file, mark.file_hash) in contested:
+                line.marks[slug] = replace(mark, points=None, rivals={mark.file: mark.points})
 
 
 def _outcome(
