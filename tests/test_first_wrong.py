@@ -146,3 +146,36 @@ def test_the_command_and_a_students_page_show_a_traced_line(run, tmp_path):
     assert "Start here." in said and "No small change was found" in said
     run("class", "in", "--problem", "adam", "--output", "out", "--locate")
     assert "Start here." in (tmp_path / "out/feedback/ann.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "powers",
+    ["2 + same(x - top).tanh()", "torch.vmap(same)((x - top).tanh()[None])[0] + 2"],
+)
+def test_a_right_helper_neither_is_blamed_nor_excuses_its_caller(traced, powers):
+    source = SOFTMAX.replace("(x - top).exp()", powers) + "def same(x):\n    return x.clone()\n"
+    assert traced(source.replace("    return powers", "    print(powers); return powers")).line == 5
+
+
+def test_a_wrong_output_is_never_called_right(traced):
+    location = traced(
+        ADAM.replace("beta1 * m + (1 - beta1) * grad", "-beta1 * m - (1 - beta1) * grad")
+    )
+    assert location.line == 2 and "first is right" not in location.message
+
+
+def test_an_exception_in_a_helper_keeps_its_own_line(traced):
+    source = "def scaled(x):\n    raise KeyError\n" + SOFTMAX.replace("powers / p", "scaled(x) / p")
+    assert traced(source).line == 2
+
+
+@pytest.mark.parametrize("forged", ['"values": [[0, "", None, "", None, []]]', '"reading": 1'])
+def test_a_forged_trace_costs_only_the_lead(judge, forged):
+    forgery = f"""
+    import builtins
+    if recorder := getattr(builtins, "_tensorgrade_values_", None):
+        recorder.reply = lambda: (type(recorder).reply(recorder)[0] | {{{forged}}}, [])
+    top ="""
+    source = SOFTMAX.replace("\n    top =", forgery).replace(".sum(dim,", ".sum(0,")
+    report = judge.grade(source, locate=True)
+    assert report.location.basis == "edit" and not report.detail

@@ -106,3 +106,18 @@ def test_the_page_shows_only_what_happened(judge):
     assert names(banned) == ["forbidden-call"] and "It returned" not in html.render(banned)
     misshapen = judge.grade(softmax().replace(".exp()", ".exp()[None]"))
     assert list(misshapen.smallest_failure().evidence.actual) == ["out"]
+
+
+def test_a_function_that_only_indexes_is_finished(judge):
+    source = """
+def word_embedding_forward(x, W):
+    out, cache = None, None
+    pass
+    out = W[x]
+    return out, (x, W)
+
+def word_embedding_backward(dout, cache):
+    return cache[1] * 0
+"""
+    report = judge.grade(source)
+    assert report.verdict == "WA" and not report.note

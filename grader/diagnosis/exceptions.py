@@ -11,7 +11,7 @@ from grader.model.report import Diagnosis, Verdict
 # match wins.
 _MISTAKES = {
     "python-2": (
-        r"NameError: name '(xrange|unicode|long|raw_input)' "
+        r"NameError: name '(xrange|raw_input)' "
         r"|no attribute '(iteritems|has_key)'",
         "The code is written for Python 2, and is graded with Python 3. Use `range` for `xrange`, "
         "`items` for `iteritems`, and `//` to divide whole numbers.",
@@ -19,8 +19,8 @@ _MISTAKES = {
     "float-for-int": (
         r"float\d*' object cannot be interpreted as an integer|slice indices must be integers"
         r"|indices must be integers.*not float|tuple of ints.*float",
-        "A size, a count or an index is a float. `/` always gives one, though in Python 2 it did "
-        "not. Divide whole numbers with `//`.",
+        "A float is given where a size, an index or an axis is needed. If it comes from `/`, which "
+        "gives a float as it did not in Python 2, divide with `//`.",
     ),
     "unset-variable": (
         r"^UnboundLocalError",

@@ -105,14 +105,19 @@ def run_twins(
     due = [twin for twin in twins.Twins.of(suite, seed) if twin.index in passed] if passed else []
     if not due:
         return
+    batch = suite.loaded.batch([twin.prepared for twin in due])
     marks: list[CaseVerdict] = []
-    with suppress(Stopped):
-        if run.is_stopped:
-            requests.start_again(session, outline)
-            loader.load(session, outline, setup)
-        session.connection.restart_clocks()
-        for reply in session.replies(suite.loaded.batch([twin.prepared for twin in due])):
-            marks.append(due[len(marks)].prepared.mark_reply(reply))
+    # The cases may have left the child near a limit, so code that is stopped there gets a new one.
+    for is_new_child in (True,) if run.is_stopped else (False, True):
+        with suppress(Stopped):
+            marks.clear()
+            if is_new_child:
+                requests.start_again(session, outline)
+                loader.load(session, outline, setup)
+            session.connection.restart_clocks()
+            for reply in session.replies(batch):
+                marks.append(due[len(marks)].prepared.mark_reply(reply))
+            break
     run.refuted = twins.refuted(due, marks, run.verdicts, passed)
 
 
@@ -131,6 +136,7 @@ def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report
     faults = [marked.fault for marked in run.verdicts if marked.fault]
     if faults and passed == len(cases):
         raise faults[0]
+    first = None
     # If any case did not pass, then either the file did not load or some case failed.
     if run.refusal:
         verdict, message = run.refusal.verdict, str(run.refusal)
@@ -139,9 +145,13 @@ def build_report(run: GradingRun, draft: Report, *, with_values: bool) -> Report
         if not suite.partial:
             message = f"All {passed} cases are right."
     else:
-        first = next(case for case in cases if case.failed)
+        # A shown case that failed by itself says more than one that a twin has refuted.
+        shown = zip(cases, suite.cases, run.verdicts, strict=False)
+        own = (case for case, prepared, marked in shown if marked.failed and not prepared.hidden)
+        first = next(own, None) or next(case for case in cases if case.failed)
         verdict, message = Verdict(first.verdict or "JE"), f"On {first.name}: {first.message}"
-    later = later_failure(cases)
+    if (later := later_failure(cases)) is first:
+        later = None
     addition = f"Later, on {later.name}: {later.message}" if later else ""
     earned = sum(group.weight for group in groups if group.verdict is Verdict.AC)
     report = replace(

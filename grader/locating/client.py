@@ -25,7 +25,7 @@ _MOST_REPLY_BYTES = 1 << 21  # for any reply but a case's result, such as a list
 # edit use up the search's. With less, a slow host would stop good trials.
 _TRIAL_SECONDS = 0.3
 _SECONDS_PER_STEP = 1e-5
-_TRACE_SECONDS = 2.0  # of CPU time, to trace all the cases of one request
+_TRACE_SECONDS = 1.5  # of CPU time, to trace all the cases of one request
 
 
 class CaseSample(NamedTuple):
@@ -246,11 +246,17 @@ def ask_for_traces(
         "of_every_expression": of_every_expression,
     }
     connection = session.connection
-    connection.limits = replace(connection.limits, cpu_seconds=_TRACE_SECONDS)
-    connection.restart_clocks()
+    limit_time(session)
     with garbled_if_bad():
         replies = connection.exchange(wire.pack(header, requests), [_MOST_REPLY_BYTES] * len(cases))
         return [Trace.of(*wire.unpack(bytes(reply))) for reply in replies]
+
+
+def limit_time(session: Session) -> None:
+    """Give the child's next requests the time for a trace, in place of the problem's limit."""
+    connection = session.connection
+    connection.limits = replace(connection.limits, cpu_seconds=_TRACE_SECONDS)
+    connection.restart_clocks()
 
 
 def _request(step: str, chunks: Sequence[bytes] = (), **given: object) -> bytes:

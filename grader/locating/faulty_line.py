@@ -14,7 +14,7 @@ from grader.loader import requests
 from grader.loader.loading import Loader
 from grader.loader.setup import Setup
 from grader.locating import first_wrong
-from grader.locating.client import OutOfTime, RepairClient, ask_for_traces
+from grader.locating.client import OutOfTime, RepairClient, ask_for_traces, limit_time
 from grader.locating.first_wrong import Lead, TracedCase
 from grader.locating.proved_edit import proved_edit
 from grader.locating.right_values import right_values
@@ -83,7 +83,8 @@ def find(graded: Graded, session: Session) -> Location | None:
         except Stopped:
             requests.start_again(session, outline)
             load()
-        spent = time.thread_time() - started + loader.seconds
+        traced_seconds = session.connection.used.clock_seconds
+        spent = time.thread_time() - started + loader.seconds + traced_seconds
         batches = [loaded.batch([case]) for case in cases]
         suspects = [lead.location] if lead else []
         client = RepairClient(
@@ -107,6 +108,7 @@ def _traced_lead(
     cases = _cases_to_trace(graded.report, shown)
     results = {case.name: case for case in graded.report.cases}
     verdicts = []
+    limit_time(session)
     for case in cases:
         result = results[case.case.name]
         if result.verdict is Verdict.WA:  # The report holds only an abridged result.

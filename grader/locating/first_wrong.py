@@ -24,7 +24,7 @@ from grader.locating.trace import KnownValues, Statement, Trace, TracedValue
 from grader.model.report import Location, Verdict
 from grader.model.values import part_at, plain
 
-_WANTS_AN_INTEGER = re.compile(r"\bintegers?\b|\bints?\b")
+_WANTS_AN_INTEGER = re.compile(r"\bintegers?\b|\bints\b")
 _MOST_OUTPUTS = 12  # wrong ones that are looked for among the values
 _MOST_OTHER_LINES = 3
 _MORE = "There may be more faults below it."
@@ -88,7 +88,7 @@ def _excused(runs: Sequence[TracedCase]) -> set[Statement]:
             harmless = _ancestors(right, lambda _: True)
             unknown = {value.statement for value in values if not known.has(value)}
             confirmed |= {value.statement for value in right} - unknown
-            for statement in unknown & {value.statement for value in harmless}:
+            for statement in {value.statement for value in harmless if not known.has(value)}:
                 votes[statement] += 1 if run.marked.failed else failing
     return {statement for statement, count in votes.items() if 2 * count > failing} - confirmed
 
@@ -117,7 +117,7 @@ def _first(run: TracedCase, values: Iterable[TracedValue]) -> TracedValue | None
 def _lead(run: TracedCase, excused: set[Statement]) -> Lead | None:
     if run.marked.verdict is not Verdict.WA:
         return _lead_to_exception(run)
-    if not run.known or run.trace.raised_in:  # If only the traced run raised, it was cut short.
+    if not run.known or not run.trace.last:  # If only the traced run raised, it was cut short.
         return None
     result = plain(run.marked.actual)
     wrong: list[_WrongOutput] = []
@@ -159,9 +159,8 @@ def _suspect(
     walked = _ancestors(starts, lambda value: not value.is_float or not known.has(value))
     unconfirmed = [value for value in walked if value.is_float and not known.has(value)]
     not_finite = [value for value in unconfirmed if not np.isfinite(value.numbers).all()]
-    suspects = [
-        value for value in unconfirmed if value.statement not in excused or value in holders
-    ]
+    held = set(holders)
+    suspects = [value for value in unconfirmed if value.statement not in excused or value in held]
     return _first(run, [*suspects, *not_finite])
 
 
@@ -169,44 +168,54 @@ def _lead_to_numbers(
     run: TracedCase, wrong: Sequence[_WrongOutput], excused: set[Statement]
 ) -> Lead | None:
     """Return the lead for outputs of the right shape and the wrong values."""
-    holders = wrong[0].holders
-    if not (suspect := _suspect(run, holders, excused)):
-        return _lead_to_missing_step(wrong[0])
+    # An output that the code never holds, such as a gradient, only follows from those that it does.
+    held = [each for each in wrong if each.holders] or wrong[:1]
+    suspects = {
+        _suspect(run, each.holders, excused) or _unfinished(each): each for each in held[::-1]
+    }
+    if not (suspect := _first(run, filter(None, suspects))):
+        return None
+    holders = suspects[suspect].holders
     # A module's starting weights are chosen where they are stored, whatever helper makes them.
     stored = [value for value in holders if value.name.startswith("self.")]
     is_from_nothing = not any(each.shape and _is_telling(each) for each in suspect.sources)
     if is_stored := bool(stored and is_from_nothing and suspect.statement != stored[-1].statement):
         suspect = stored[-1]
     sentence = f"{_called(suspect)} is the first value that no right solution has"
-    if (right := _last_right(run, suspect)) and right != suspect.name:
+    known_wrong = {value for each in wrong for value in each.holders}
+    if (right := _last_right(run, suspect, known_wrong)) and right != suspect.name:
         sentence = f"{right} is right, and {_called(suspect)} is the first value that is not"
     differences = [
         _first_difference(suspect, each)
         for each in wrong
         if suspect in each.holders and (suspect.shape or ()) == each.actual.shape
     ]
-    sentence += f":\n    {differences[0]}\n{_MORE}" if differences else f". {_MORE}"
+    advice = _MORE
+    if run.known and run.known.has(suspect):
+        sentence = f"{_called(suspect)} goes into the result, but is not yet what belongs there"
+        advice = "A step may be missing here or after it."
+    sentence += f":\n    {differences[0]}\n{advice}" if differences else f". {advice}"
     return Lead(_at(suspect.statement, sentence), is_firm=is_stored)
 
 
-def _last_right(run: TracedCase, suspect: TracedValue) -> str:
+def _last_right(run: TracedCase, suspect: TracedValue, wrong: set[TracedValue]) -> str:
     """Return the name of a confirmed value that the suspect uses, or of the latest before it."""
     earlier = [
         value for value in run.trace.values[: run.trace.values.index(suspect)] if value.shape
     ]
     for value in (*reversed(suspect.sources), *reversed(earlier)):
-        if value.name and _is_telling(value) and run.known and run.known.has(value):
+        is_right = value not in wrong and run.known and run.known.has(value)
+        if value.name and _is_telling(value) and is_right:
             return value.name
     return ""
 
 
-def _lead_to_missing_step(wrong: _WrongOutput) -> Lead | None:
-    """Return the lead for an output that is confirmed, but only as a step on the way."""
+def _unfinished(wrong: _WrongOutput) -> TracedValue | None:
+    """Return the last value to write a wrong cell of an output, when nothing before it is wrong."""
     cells = wrong.actual[wrong.expected.errors(wrong.actual) > 1]
     for value in reversed(wrong.holders):
         if (value.name or value.statement.is_return) and np.isin(cells, value.numbers).any():
-            sentence = f"{_called(value)} goes into the result, but is not yet what belongs there."
-            return Lead(_at(value.statement, f"{sentence} A step may be missing here or after it."))
+            return value
     return None
 
 
@@ -239,8 +248,9 @@ def _lead_to_exception(run: TracedCase) -> Lead | None:
         if not (trace.last and trace.last.is_return):
             return None
         return Lead(_at(trace.last, "What this returns is not what the problem asks for."))
+    error = run.marked.message.partition("\n")[0]
     leads_to = f"and leads to the error on line {trace.raised_in.place.line}."
-    if _WANTS_AN_INTEGER.search(run.marked.message):
+    if _WANTS_AN_INTEGER.search(error):
         numbers = _ancestors(
             [value for value in trace.reading if value.shape is None and value.is_float],
             lambda value: value.shape is None and value.is_float,
@@ -254,7 +264,6 @@ def _lead_to_exception(run: TracedCase) -> Lead | None:
                 if statement != first.statement
             )
             return Lead(replace(location, others=tuple(islice(others, _MOST_OTHER_LINES))))
-    error = run.marked.message.partition("\n")[0]
     return Lead(replace(trace.raised_in.place, message=error, basis="error"))
 
 

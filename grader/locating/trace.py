@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,9 @@ from grader.runner.calls import garbled_if_bad, place_in
 
 _LONGEST_LINE = 400  # in characters
 _LONGEST_NAME = 60
+# A submission can forge its trace, so these bound the judge's work on one.
+_MOST_VALUES = 6000
+_MOST_SOURCES = 100  # of one value
 _MOST_AXES = 32
 # Two numbers match if they differ by less than the tolerance times the sum of their own size and
 # this share of their array's largest. The share allows for entries in which larger terms cancelled.
@@ -54,7 +58,7 @@ class TracedValue:
 class Trace:
     """What one run computed, in order.
 
-    last: the statement that ran last.
+    last: the statement that ran last, or None if the traced files raised an exception.
     raised_in: the statement that raised an exception, if one of those recorded did.
     reading: the values that this statement had read by then.
     """
@@ -75,15 +79,18 @@ class Trace:
                 for file, line, code, end in header["statements"]
             ]
             numbers, values = np.frombuffer(payload, np.float64), list[TracedValue]()
-            for statement, name, shape, dtype, count, sources in header["values"]:
+            for statement, name, shape, dtype, count, sources in header["values"][:_MOST_VALUES]:
+                if not 0 <= count <= len(numbers):
+                    raise wire.BadFrame
                 own, numbers = numbers[:count], numbers[count:]
                 shape = None if shape is None else tuple(map(int, shape[:_MOST_AXES]))
                 name, dtype = _text(name, _LONGEST_NAME), _text(dtype, _LONGEST_NAME)
-                earlier = [values[row] for row in sources]
+                earlier = [values[row] for row in sources[-_MOST_SOURCES:]]
                 values.append(TracedValue(statements[statement], name, shape, dtype, own, earlier))
             last = None if header["last"] is None else statements[header["last"]]
             raised_in, reading = None, []
             if header["raised_at"]:
+                last = None
                 file, cell, line = place_in(*header["raised_at"])
                 # The statement that holds a line is the last to start at or before it.
                 before = [
@@ -95,7 +102,7 @@ class Trace:
                 if before:
                     _, number = max(before)
                     raised_in = statements[number]
-                    reading = [values[row] for row in header["reading"].get(str(number), ())]
+                    reading = [values[row] for row in dict(header["reading"]).get(str(number), ())]
             return cls(values, last, raised_in, reading)
 
 
@@ -115,9 +122,15 @@ class KnownValues:
         self._has_nan = bool(np.isnan(pooled).any())
         self._numbers = np.unique(np.append(pooled[~np.isnan(pooled)], 0))
         self._tolerance = tolerance
+        self._answers: WeakKeyDictionary[TracedValue, bool] = WeakKeyDictionary()
 
     def has(self, value: TracedValue) -> bool:
         """Say whether every number of the value is known."""
+        if value not in self._answers:
+            self._answers[value] = self._has_every_number(value)
+        return self._answers[value]
+
+    def _has_every_number(self, value: TracedValue) -> bool:
         numbers = np.abs(value.numbers)
         if np.isnan(numbers).any() and not self._has_nan:
             return False

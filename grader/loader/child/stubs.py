@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from grader.loader.child.program import Program
 
 # Code that has none of these computes nothing. It may still unpack, loop and return.
-_COMPUTES = (ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Call, ast.Yield)
+_COMPUTES = (ast.BinOp, ast.UnaryOp, ast.AugAssign, ast.Call, ast.Subscript, ast.Yield)
 # These only look a value up, as the lines that a course hands out with a stub often do.
 _LOOKS_UP = ("get", "len", "range", "size", "NotImplementedError")
 
@@ -35,15 +35,24 @@ def _stub_methods(definition: ast.ClassDef) -> Iterator[str]:
 def _is_stub(function: ast.FunctionDef) -> bool:
     """Say whether a function computes nothing, and has a placeholder where the work should be."""
     nodes = [node for statement in function.body for node in ast.walk(statement)]
-    if any(isinstance(node, _COMPUTES) and not _looks_up(node) for node in nodes):
+    if any(map(_computes, nodes)):
         return False
     has_only_a_docstring = len(function.body) == 1 and ast.get_docstring(function) is not None
-    return has_only_a_docstring or any(map(_is_placeholder, nodes))
+    return has_only_a_docstring or any(map(_is_placeholder, nodes)) or _returns_nothing(nodes)
 
 
-def _looks_up(node: ast.AST) -> bool:
-    called = getattr(node, "func", None)
-    return getattr(called, "attr", getattr(called, "id", "")) in _LOOKS_UP
+def _computes(node: ast.AST) -> bool:
+    """Say whether a node does more than look up an option or a size, as handed-out lines may."""
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
+            return name not in _LOOKS_UP
+        case ast.Subscript(slice=ast.Constant(value=str())):
+            return False
+        case ast.Subscript(value=ast.Attribute(attr="shape")):
+            return False
+        case ast.Assign(value=ast.Compare()) | ast.Return(value=ast.Compare()):
+            return True
+    return isinstance(node, _COMPUTES)
 
 
 def _is_placeholder(node: ast.AST) -> bool:
@@ -51,5 +60,32 @@ def _is_placeholder(node: ast.AST) -> bool:
         case ast.Pass() | ast.Name(id="NotImplementedError"):
             return True
         case ast.Constant(value=value):
-            return value is None or value is Ellipsis
+            return value is Ellipsis
+    return False
+
+
+def _returns_nothing(nodes: Sequence[ast.AST]) -> bool:
+    """Say whether the first thing that a function returns is None, or is only ever set to None."""
+    values: dict[str, list[ast.expr]] = {}
+    for node in nodes:
+        if isinstance(node, ast.Assign):
+            for name in (each for target in node.targets for each in ast.walk(target)):
+                if isinstance(name, ast.Name):
+                    values.setdefault(name.id, []).append(node.value)
+
+    def is_none(node: ast.expr | None) -> bool:
+        if isinstance(node, ast.Tuple):
+            return all(map(is_none, node.elts))
+        return node is None or (isinstance(node, ast.Constant) and node.value is None)
+
+    for node in nodes:
+        if isinstance(node, ast.Return):
+            first = (
+                node.value.elts[0]
+                if isinstance(node.value, ast.Tuple) and node.value.elts
+                else node.value
+            )
+            assigned = values.get(first.id, [first]) if isinstance(first, ast.Name) else [first]
+            if all(map(is_none, assigned)):
+                return True
     return False

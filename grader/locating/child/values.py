@@ -9,8 +9,10 @@ through arguments, attributes or a cache.
 import ast
 import builtins
 import copy
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -110,7 +112,7 @@ class Recorder:
             elif made is None and not name:
                 if self._of_every_expression and not isinstance(leaf, int):
                     self._add(statement, "", leaf, set())
-                elif isinstance(leaf, _ARRAYS):
+                elif isinstance(leaf, _ARRAYS) and math.prod(leaf.shape) <= _LARGEST_VALUE:
                     self._unnamed[identity] = statement, set(sources)
                     self._kept.append(leaf)
         return value
@@ -122,8 +124,8 @@ class Recorder:
         """
         self._last_statement = statement
         for path, leaf in _leaves(name, value):
-            is_changed = isinstance(within, _ARRAYS)
             identity = _identity(leaf, path)
+            is_changed = isinstance(within, _ARRAYS) and not self._is_as_recorded(identity, leaf)
             is_new = identity not in self._made_as and identity not in self._given
             if is_changed or is_new or not isinstance(leaf, _ARRAYS):
                 row = self._add(statement, path, leaf, self._sources[statement])
@@ -135,6 +137,11 @@ class Recorder:
         """Note that a statement has ended, and return the value."""
         self._sources.pop(statement, None)
         return value
+
+    def _is_as_recorded(self, identity: object, leaf: Any) -> bool:
+        """Say whether a value still has the numbers that it had, as after `print(x)`."""
+        row = self._made_as.get(identity)
+        return row is not None and np.array_equal(self._numbers[row], _as_numpy(leaf).ravel())
 
     def _add(self, statement: int, name: str, leaf: Any, sources: set[int]) -> int:
         """Record a value, and return its row."""
@@ -178,7 +185,8 @@ def _identity(leaf: Any, name: str) -> object:
 def _memory(leaf: Any) -> int:
     """Return a number that is the same for all the views of one array, and 0 for anything else."""
     if isinstance(leaf, torch.Tensor):
-        return leaf.untyped_storage().data_ptr() if leaf.layout is torch.strided else 0
+        with suppress(RuntimeError):  # A sparse tensor has no storage, nor has one within `vmap`.
+            return leaf.untyped_storage().data_ptr()
     if isinstance(leaf, np.ndarray):
         return id(leaf if leaf.base is None else leaf.base)
     return 0
@@ -237,7 +245,7 @@ class _Rewriter(ast.NodeTransformer):
             _call("read", number, each, ast.unparse(each))
             for target, within in targets
             if within or isinstance(node, ast.AugAssign)
-            for each in _names_in(target)
+            for each in _names_in(target, is_read=isinstance(node, ast.AugAssign))
         ]
         after = [
             _call("wrote", number, ast.unparse(target), _loaded(target), within and _loaded(within))
@@ -280,11 +288,15 @@ def _is_safe_to_repeat(node: ast.expr) -> bool:
     return not any(isinstance(each, unsafe) for each in ast.walk(node))
 
 
-def _names_in(target: ast.expr) -> Iterator[ast.expr]:
-    """Yield expressions for the old value of a target, and for the variables in its indexes."""
+def _names_in(target: ast.expr, *, is_read: bool) -> Iterator[ast.expr]:
+    """Yield expressions for the old value of a target, and for the variables in its indexes.
+
+    is_read: whether the statement reads the item itself. If not, that could add a key to a dict.
+    """
     yield _loaded(target.value if isinstance(target, ast.Subscript) else target)
     if isinstance(target, ast.Subscript):
-        yield _loaded(target)
+        if is_read:
+            yield _loaded(target)
         yield from (_loaded(each) for each in ast.walk(target.slice) if isinstance(each, ast.Name))
 
 
