@@ -480,6 +480,20 @@ def test_the_faulty_line_is_marked_and_its_edit_is_behind_show_me(site, learner)
     expect(page.locator(".faulty-line, .faulty-note")).to_have_count(0)
 
 
+def test_a_traced_line_arrives_without_scrolling_a_narrow_page(learner):
+    page, wrong = learner.page, "torch.cos(u_pos @ v).erf() / 3"
+    page.set_viewport_size({"width": 700, "height": 600})
+    learner.write(RIGHT.replace("torch.sigmoid(u_pos @ v) - 1", wrong))
+    verdict = learner.grade("Submit").locator(".tg-verdict")
+    expect(page.locator(".faulty-note")).to_contain_text("Start here.", timeout=30_000)
+    expect(page.locator(".faulty-line")).to_contain_text(wrong)
+    expect(verdict).to_be_in_viewport()
+
+    learner.write(RIGHT.replace("torch.sigmoid(u_pos @ v) - 1", "1 +* 2"))
+    learner.grade("Run")
+    expect(page.locator(".faulty-line")).to_contain_text("1 +* 2")
+
+
 def test_a_broken_rule_is_marked_in_the_editor(judge_of, context, tmp_path):
     with Site(judge_of(ROOT / "docs/example-pack"), tmp_path) as site:
         learner = Learner(context, site, "pairwise-distances")

@@ -1,9 +1,9 @@
 """Find where a run's numbers first go wrong, by comparing its values with the right solutions'.
 
 A value is *confirmed* if a right solution computes it too. The walk starts at what is known to be
-wrong, which is a wrong output or the statement that raised. It goes back through the values that
-each one was computed from, and stops at any that is confirmed. The earliest value that it passes is
-the *suspect*. Several cases are traced, and they vote.
+wrong, which is an output. It goes back through the values that each one was computed from, and
+stops at any that is confirmed. The earliest value that it passes is the *suspect*. Several cases
+are traced, and they vote.
 
 An unconfirmed value may be an honest step that no right solution happens to take. Its statement is
 *excused* if it also leads to a right value, on this case or on one that passes.
@@ -110,11 +110,13 @@ def _ancestors(
 
 
 def _first(run: TracedCase, values: Iterable[TracedValue]) -> TracedValue | None:
+    """Return the one of these values that the run computed first."""
     wanted = set(values)
     return next((value for value in run.trace.values if value in wanted), None)
 
 
 def _lead(run: TracedCase, excused: set[Statement]) -> Lead | None:
+    """Return the line that one failing run points to, according to how it failed."""
     if run.marked.verdict is not Verdict.WA:
         return _lead_to_exception(run)
     if not run.known or not run.trace.last:  # If only the traced run raised, it was cut short.
@@ -168,10 +170,10 @@ def _lead_to_numbers(
     run: TracedCase, wrong: Sequence[_WrongOutput], excused: set[Statement]
 ) -> Lead | None:
     """Return the lead for outputs of the right shape and the wrong values."""
-    # An output that the code never holds, such as a gradient, only follows from those that it does.
+    # Outputs that the code holds in a value are the better evidence.
     held = [each for each in wrong if each.holders] or wrong[:1]
     suspects = {
-        _suspect(run, each.holders, excused) or _unfinished(each): each for each in held[::-1]
+        _suspect(run, each.holders, excused) or _last_written(each): each for each in held[::-1]
     }
     if not (suspect := _first(run, filter(None, suspects))):
         return None
@@ -210,7 +212,7 @@ def _last_right(run: TracedCase, suspect: TracedValue, wrong: set[TracedValue]) 
     return ""
 
 
-def _unfinished(wrong: _WrongOutput) -> TracedValue | None:
+def _last_written(wrong: _WrongOutput) -> TracedValue | None:
     """Return the last value to write a wrong cell of an output, when nothing before it is wrong."""
     cells = wrong.actual[wrong.expected.errors(wrong.actual) > 1]
     for value in reversed(wrong.holders):
