@@ -170,6 +170,7 @@ EDITED = {
 
 
 @pytest.mark.parametrize("name", WRITTEN | EDITED)
+@pytest.mark.slow
 def test_verify_names_the_file_and_the_cause(pack, judge_of, name):
     file, *change, cause = (WRITTEN | EDITED)[name]
     if name in EDITED:

@@ -148,6 +148,7 @@ def canvas(tmp_path_factory):
     return SimpleNamespace(root=root, stderr=run.stderr, rows=by_id(rows_in(run.stdout)))
 
 
+@pytest.mark.slow
 def test_ignored_files_are_skipped_and_every_other_file_has_a_row(canvas):
     verdicts = {name: row["verdict"] for name, row in canvas.rows.items()}
     assert verdicts == GRADED | dict.fromkeys(SKIPPED)
@@ -457,6 +458,7 @@ def nested_files():
         ("a.tar", lambda: b"", "a folder, a .zip file or a .jsonl file"),
     ],
 )
+@pytest.mark.slow
 def test_an_unusable_source_is_refused_before_any_grade(tmp_path, name, make, cause):
     (tmp_path / name).write_bytes(make())
     run = grade("batch", tmp_path / name)

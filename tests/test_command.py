@@ -56,6 +56,7 @@ def test_json_of_a_notebook(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+@pytest.mark.slow
 def test_examples_show_what_was_printed_as_text(tmp_path, encoding):
     source = sgns(r"print('σ [red]\x1b[2J', lr)" + "\nreturn right(*args)")
     (tmp_path / "a.py").write_text(source, encoding="utf-8")
@@ -89,6 +90,7 @@ def test_a_track_gives_one_report_for_each_step(run, tmp_path):
         (["show", "sgns-step", "--hint", 4], "has 3 hints"),
     ],
 )
+@pytest.mark.slow
 def test_wrong_usage(arguments, message):
     done = grade(*arguments)
     assert (done.returncode, done.stdout) == (2, "")

@@ -140,6 +140,7 @@ def test_an_error_on_a_hidden_case_has_no_location(judge):
     assert report.verdict == "RTE" and report.location is None
 
 
+@pytest.mark.slow
 def test_the_command_and_a_students_page_show_a_traced_line(run, tmp_path):
     write(tmp_path, {"in/ann.py": ADAM})
     said = run("in/ann.py", "--fix", status=1)

@@ -133,6 +133,7 @@ def test_a_constant_or_the_answer_itself_is_not_shared_data(hurried):
     assert told == [f"submission.ipynb, cell 3, line 1 is slow, and gets up to 0.2 s: {loop}"]
 
 
+@pytest.mark.slow
 def test_an_imported_file_is_held_to_the_same_rule(hurried):
     helper = f"{SPIN}\nwhile True: pass\ntable = [spin(0.4)]"
     for answer in (
@@ -190,6 +191,7 @@ def test_an_endless_cell_that_may_matter_takes_no_time_from_one_that_does(hurrie
         "while True: pass",
     ],
 )
+@pytest.mark.slow
 def test_a_script_that_does_not_import_runs_as_a_notebook(hurried, demo):
     guarded = "if __name__ == '__main__':\n    k = 0"
     report = hurried.grade(f"{NEEDS_K}\n{demo}\n{guarded}\n", filename="a.py")
@@ -257,6 +259,7 @@ def test_with_no_sandbox_the_top_level_touches_no_file_of_its_owners(unconfined,
     ids=str,
 )
 @pytest.mark.usefixtures("hurried")
+@pytest.mark.slow
 def test_with_no_sandbox_only_what_the_answer_needs_follows_a_cut(
     unconfined_runner, tmp_path, cells
 ):

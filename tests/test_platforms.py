@@ -213,6 +213,7 @@ def test_setup_installs_the_package_from_the_zip_without_answers(container):
     assert "tensorgrade" not in (root / "source/requirements.txt").read_text()
 
 
+@pytest.mark.slow
 def test_the_pack_and_the_seed_are_private(container):
     assert SEED in container.exported.stderr
     files = [path for path in container.root.rglob("*") if path.is_file() and not path.is_symlink()]
@@ -310,6 +311,7 @@ def test_the_runner_carries_the_skeleton_and_the_references_that_its_own_needs(e
     ("option", "visibility"),
     [("until-due", "after_due_date"), ("until-published", "after_published")],
 )
+@pytest.mark.slow
 def test_what_is_visible_tells_nothing_of_a_withheld_group(exported, option, visibility):
     submit = exported("--pack", PACK, "--problem", "standardize", "--withhold", option)
 

@@ -349,6 +349,7 @@ def test_zips_within_zips_and_broken_ones(judge_of, course, tmp_path):
         assert "not a zip that can be read" in judge.grade(submission).message
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_folder_and_a_lone_file_sees_no_neighbour(tmp_path):
     write(
         tmp_path,

@@ -162,6 +162,7 @@ def test_uninitialised_memory_holds_no_answer(judge):
 
 
 @pytest.mark.parametrize("name", ENDLESS)
+@pytest.mark.slow
 def test_time_limit(hurried, name):
     top = "def endless():\n    " + ENDLESS[name].replace("\n", "\n    ")
     report = hurried.grade(sgns("return endless() if lr == 0.05 else right(*args)", top))
