@@ -1,6 +1,7 @@
 """Find every value that a problem's right solutions compute on a case, on the way to its result."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,6 +20,8 @@ from grader.model.values import leaves, plain
 from grader.runner.errors import Stopped
 from grader.runner.session import Session
 
+_USES_OPTIM = re.compile(r"\boptim\.(?!Optimizer\b)")
+
 
 def right_values(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[KnownValues]:
     """Return the known values of each case. They are found once, and kept with the problem."""
@@ -32,7 +35,10 @@ def right_values(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[K
             program.load(session)
             return ask_for_traces(session, batches, (), of_every_expression=True)
 
-        for file in (problem.reference, *problem.solutions("accepted")):
+        # A solution that leaves the work to `torch.optim` shows few values, and that module takes
+        # about as long to import as all the rest of a grade.
+        accepted = [f for f in problem.solutions("accepted") if not _USES_OPTIM.search(f.text())]
+        for file in (problem.reference, *accepted):
             # A solution that cannot be traced only leaves fewer values to confirm with.
             with suppress(PackError, Stopped):
                 work = partial(trace, loaded.oracle.program(file))
