@@ -82,7 +82,7 @@ def score_of_a_table(suite, seed):
     verdicts = [memorised(suite, each, index) for index, each in shown.items()]
     lost = {each.case.group for index, each in shown.items() if verdicts[index].failed}
     passed = {index for index, each in shown.items() if each.case.group not in lost}
-    due = twins.due(twins.Twins.of(suite, seed), passed, fails_a_shown_case=bool(lost))
+    due = [twin for twin in twins.Twins.of(suite, seed) if twin.index in passed]
     marks = [memorised(suite, twin.prepared, twin.index) for twin in due]
     lost |= {shown[index].case.group for index in twins.refuted(due, marks, verdicts, passed)}
     kept = {each.case.group for each in shown.values()} - lost

@@ -102,10 +102,7 @@ def run_twins(
     passed = {
         i for i in right if not suite.cases[i].hidden and suite.cases[i].case.group not in lost
     }
-    if not passed:
-        return
-    fails_a_shown_case = any(not suite.problem.groups[group].hidden for group in lost)
-    due = twins.due(twins.Twins.of(suite, seed), passed, fails_a_shown_case=fails_a_shown_case)
+    due = [twin for twin in twins.Twins.of(suite, seed) if twin.index in passed] if passed else []
     if not due:
         return
     batch = suite.loaded.batch([twin.prepared for twin in due])

@@ -12,7 +12,6 @@ Honest code with a mistake may well fail that. So far twins count only if nearly
 """
 
 import math
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -40,7 +39,6 @@ REFUTED = (
 # How many cases of a group get a twin. The seed picks them. More would catch a table of a few cases
 # more often, and would make each wrong answer slower to grade.
 _PER_GROUP = 8
-_SPOT_CHECKED = 2  # of those, how many are run for code that fails some shown case
 _STEPS = (1e-3, 2e-3)  # the range of a near twin's change, as a fraction of each float
 _LARGER_STEP = 10  # the factor on those for a second try
 # A twin's right result must be this many tolerances from its case's, so that a table cannot pass.
@@ -116,7 +114,7 @@ class Twins:
         shown = [index for index, each in enumerate(self._suite.cases) if not each.hidden]
         for index in self._rng.permutation(shown).tolist():
             by_group.setdefault(self._suite.cases[index].case.group, []).append(index)
-        return [index for indexes in by_group.values() for index in indexes[:_PER_GROUP]]
+        return sorted(index for indexes in by_group.values() for index in indexes[:_PER_GROUP])
 
     def _all_nudged(self, inputs: Inputs) -> Iterator[Inputs]:
         """Yield the input with every array nudged.
@@ -178,22 +176,6 @@ class Twins:
         is_sound = not marked.fault and not twin.mark(Returned(twin.case.expected)).failed
         if is_sound and marked.failed and gap >= _LEAST_GAP:
             self._found[index] = Twin(index, twin, is_near, gap)
-
-
-def due(twins: Sequence[Twin], passed: Collection[int], *, fails_a_shown_case: bool) -> list[Twin]:
-    """Return the twins to run, for code that passed the shown cases with these indexes.
-
-    Code that fails a shown case is nearly always honest, so it is only spot-checked.
-    """
-    most = _SPOT_CHECKED if fails_a_shown_case else _PER_GROUP
-    counts: Counter[str] = Counter()
-    chosen = []
-    for twin in twins:
-        group = twin.prepared.case.group
-        if twin.index in passed and counts[group] < most:
-            counts[group] += 1
-            chosen.append(twin)
-    return chosen
 
 
 def refuted(
