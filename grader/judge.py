@@ -294,7 +294,7 @@ class Judge:
         submission = submission.answered_by(
             names.get(report.file or "") or next(iter(names.values()))
         )
-        if submission.is_lone:
+        if submission.is_lone or not problem.skeleton:  # Only a skeleton has modules to rename.
             return submission
         choose = partial(
             ProblemDetector(self.pack, problem.slug).choose, limits=self._limits(Limits())
@@ -364,7 +364,7 @@ class Judge:
             names = " and ".join(run.suite.problem.functions)
             raise Stopped(Verdict.CE, f"{report.file} has {names} just as it was handed out.")
         if not job.submission.is_lone and (others := detector.note_on_others(run.suite.problem)):
-            report = replace(report, note=f"{report.note} {others}".strip())
+            report = report.with_note(others)
         return self._with_diagnosis(report, run) if job.diagnose else report
 
     def _choose_and_run(

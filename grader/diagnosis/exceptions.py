@@ -62,7 +62,6 @@ _MISTAKES = {
         "and a mask, do not take the dtype of the input by themselves.",
     ),
 }
-EXPLANATIONS = {mistake: explanation for mistake, (_, explanation) in _MISTAKES.items()}
 
 
 def diagnose(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) -> Diagnosis | None:
@@ -75,4 +74,7 @@ def diagnose(cases: Sequence[PreparedCase], verdicts: Sequence[CaseVerdict]) -> 
             text = marked.message.partition("\n")[0]
             matches = (each for each, (sign, _) in _MISTAKES.items() if re.search(sign, text))
             found.update(list(matches)[:1])
-    return next((Diagnosis(each, EXPLANATIONS[each]) for each, _ in found.most_common(1)), None)
+    for mistake, _ in found.most_common(1):
+        _, explanation = _MISTAKES[mistake]
+        return Diagnosis(mistake, explanation)
+    return None

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from grader.diagnosis import exceptions
 from grader.grading.checks import explanations
 from grader.grading.compare import allowed_error
 from grader.grading.marking import CaseVerdict, PreparedCase
@@ -36,7 +35,6 @@ BUILT_IN = {
     "none-returned": "A result is None. Look for a missing `return`, or for a variable that starts "
     "as None and is not always set.",
     **explanations(),
-    **exceptions.EXPLANATIONS,
     **faults.EXPLANATIONS,
 }
 _LOW_PRECISION_WORDING = {

@@ -6,7 +6,6 @@ its own answers to them. The functions here say when that is worth doing, and wh
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from grader.model.report import Report, Verdict
 from grader.model.submission import NOTEBOOK_BYTES, Submission
@@ -44,7 +43,7 @@ def with_blame(own: Report, with_staffs: Report, wrong: Sequence[Problem]) -> Re
     else:
         note = f"One cause is your answer to an earlier problem, {names}. With the staff's in its "
         note += f"place, this code passes {with_staffs.passed} of {with_staffs.total} cases."
-    return _noted(own, note)
+    return own.with_note(note)
 
 
 def better_of(own: Report, with_staffs: Report) -> Report:
@@ -53,8 +52,4 @@ def better_of(own: Report, with_staffs: Report) -> Report:
         return with_staffs
     if with_staffs.score < own.score or not with_staffs.total:
         return own
-    return _noted(with_staffs, "It was graded with the staff's answers to the earlier problems.")
-
-
-def _noted(report: Report, note: str) -> Report:
-    return replace(report, note=f"{report.note} {note}".strip())
+    return with_staffs.with_note("It was graded with the staff's answers to the earlier problems.")

@@ -194,17 +194,23 @@ class PreparedCase:
 
     def evidence(self, marked: CaseVerdict, printed: str) -> Evidence:
         """Return the values that a report shows for this case: input, expected and actual."""
-        actual = marked.actual
-        # No gradients are taken from an output of the wrong form, so the zeros there are ours.
-        if self._problem.call and marked.outputs is None and marked.message.startswith("out"):
-            actual = (
-                {"out": actual["out"]} if isinstance(actual, dict) and "grads" in actual else actual
-            )
-        answered = json.dumps([to_json(actual, MOST_SHOWN), self._wrong_cells(marked)])
+        actual = to_json(self._result_to_show(marked), MOST_SHOWN)
+        answered = json.dumps([actual, self._wrong_cells(marked)])
         asked = self._input_and_expected_json
         return Evidence(
             asked, answered, printed, self.input_size, not self.compares_values, marked.has_returned
         )
+
+    def _result_to_show(self, marked: CaseVerdict) -> Value:
+        """Return the result, without its gradients if its output has the wrong form.
+
+        No gradients are taken from such an output, so the zeros there are not the code's.
+        """
+        actual = marked.actual
+        has_bad_output = marked.outputs is None and marked.message.startswith("out")
+        if not (self._problem.call and has_bad_output and isinstance(actual, dict)):
+            return actual
+        return {"out": actual["out"]} if {"out", "grads"} <= actual.keys() else actual
 
     @cached_property
     def _input_and_expected_json(self) -> str:

@@ -219,7 +219,7 @@ def best_of(reports: Sequence[Report], submission: Submission, paths: Sequence[s
     if len(names) > MOST_TRIED and best.verdict is not Verdict.AC:
         more = len(names) - MOST_TRIED
         note += f" {more} more, such as {names[-1]}, went untried. Hand in one answer alone."
-    return replace(best, note=f"{note} {best.note}".strip(), rivals=tuple(paths))
+    return replace(best, note=note, rivals=tuple(paths)).with_note(best.note)
 
 
 def _rank(report: Report) -> tuple[float, ...]:

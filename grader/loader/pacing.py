@@ -165,4 +165,4 @@ class ImportTimer:
 def key_of(fields: Any) -> Key:
     """Read a key that a child has sent. Call this within `garbled_if_bad`."""
     name, line, number = fields
-    return wire.clean(str.__getitem__(name, slice(_LONGEST_NAME))), int(line), int(number)
+    return wire.clipped(name, _LONGEST_NAME), int(line), int(number)

@@ -74,8 +74,8 @@ def _location(description: dict[str, Any]) -> Location:
         edit = tuple(
             Replacement(
                 *place_in(file, line),
-                _safe_text(old, _LONGEST_REPLACEMENT),
-                _safe_text(new, _LONGEST_REPLACEMENT),
+                wire.clipped(old, _LONGEST_REPLACEMENT),
+                wire.clipped(new, _LONGEST_REPLACEMENT),
             )
             for file, line, old, new in sorted(description["replacements"][:_MOST_REPLACEMENTS])
         )
@@ -83,7 +83,7 @@ def _location(description: dict[str, Any]) -> Location:
         for file, line, code, columns, family in description["marks"][:_MOST_MARKS]:
             place = place_in(file, line)
             hint = f"Think about {FAMILIES[family].hint}."
-            code = _safe_text(code, _LONGEST_LINE)
+            code = wire.clipped(code, _LONGEST_LINE)
             span = (max(int(columns[0]), 0), min(int(columns[1]), len(code))) if columns else None
             location = lines.setdefault(place, Location(*place, hint, code, span))
             if hint not in location.message and location.message.count("Think") < _MOST_HINTS:
@@ -95,8 +95,3 @@ def _location(description: dict[str, Any]) -> Location:
         lead = "One small change here passes every shown case."
     message = f"{lead} {first.message}"
     return replace(first, message=message, others=tuple(others[:_MOST_OTHER_LINES]), edit=edit)
-
-
-def _safe_text(text: str, longest: int) -> str:
-    """Shorten and clean a text from the child. Raises `TypeError` if it is not a string."""
-    return wire.clean(str.__getitem__(text, slice(longest)))

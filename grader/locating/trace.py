@@ -74,7 +74,8 @@ class Trace:
         with garbled_if_bad():
             statements = [
                 Statement(
-                    Location(*place_in(file, line), "", _text(code, _LONGEST_LINE)), bool(end)
+                    Location(*place_in(file, line), "", wire.clipped(code, _LONGEST_LINE)),
+                    bool(end),
                 )
                 for file, line, code, end in header["statements"]
             ]
@@ -84,7 +85,7 @@ class Trace:
                     raise wire.BadFrame
                 own, numbers = numbers[:count], numbers[count:]
                 shape = None if shape is None else tuple(map(int, shape[:_MOST_AXES]))
-                name, dtype = _text(name, _LONGEST_NAME), _text(dtype, _LONGEST_NAME)
+                name, dtype = wire.clipped(name, _LONGEST_NAME), wire.clipped(dtype, _LONGEST_NAME)
                 earlier = [values[row] for row in sources[-_MOST_SOURCES:]]
                 values.append(TracedValue(statements[statement], name, shape, dtype, own, earlier))
             last = None if header["last"] is None else statements[header["last"]]
@@ -142,7 +143,3 @@ class KnownValues:
         below = np.searchsorted(self._numbers, numbers - allowed, side="left")
         above = np.searchsorted(self._numbers, numbers + allowed, side="right")
         return bool((above > below).all())
-
-
-def _text(text: str, longest: int) -> str:
-    return wire.clean(str.__getitem__(text, slice(longest)))

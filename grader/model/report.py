@@ -336,6 +336,10 @@ class Report:
             groups=self.groups,
         )
 
+    def with_note(self, sentence: str) -> "Report":
+        """Return the report with a sentence added to the end of its note."""
+        return replace(self, note=f"{self.note} {sentence}".strip())
+
     @property
     def diagnoses(self) -> list[Diagnosis]:
         """The mistakes that were named: none, one or two."""

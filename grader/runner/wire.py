@@ -256,6 +256,14 @@ class Decoder:
         return Array(kind, dtype, data.shape, data)
 
 
+def clipped(text: str, longest: int) -> str:
+    """Return a child's text, cleaned and cut to `longest` characters.
+
+    Raises `TypeError` if it is not a string.
+    """
+    return clean(str.__getitem__(text, slice(longest)))
+
+
 def clean(text: str) -> str:
     """Replace any lone surrogates, which JSON accepts but UTF-8 cannot encode."""
     return text if text.isascii() else text.encode(errors="replace").decode()
