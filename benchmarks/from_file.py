@@ -12,7 +12,7 @@ from contextlib import closing
 from pathlib import Path
 
 from grader import Judge
-from grader.authoring.from_file.draft import make
+from grader.authoring.from_file.make import Request, make
 from grader.runner.launch import CAN_FORK
 from grader.runner.pool import Pool
 
@@ -28,7 +28,7 @@ def main() -> None:
         with closing(Pool(root, "auto", spawn=not CAN_FORK)) as pool:
             for name in sys.argv[1:] or answers:
                 slug, text = name.replace("_", "-"), (REFERENCES / f"{name}.py").read_text("utf-8")
-                proof = make(root, slug, text, pool, lambda _: None).proof
+                proof = make(root, Request(slug, text), pool, lambda _: None).proof
                 judge = Judge(root, seed=1, runner=pool)
                 counts = Counter(problems=1, proved=int(not proof.faults), cases=proof.stored)
                 if proof.attack:

@@ -125,3 +125,25 @@ def lopsided(rng: Generator, rows: int, other_rows: int, reach: int = 160) -> tu
     pairs = zip(hundredths.flat, exponents.flat, strict=True)
     values = np.reshape([float(f"{digits}e{exponent}") for digits, exponent in pairs], shape)
     return values[:rows], values[rows:]
+
+
+def values_at(inputs: Any, *path: str | int) -> list[Any]:
+    """Return what an input has at a path of keys and indices, leaving out None.
+
+    A key that meets a list is looked up in each of its items, so there may be several values.
+    """
+    if not path or inputs is None:
+        return [] if inputs is None else [inputs]
+    step, *rest = path
+    if isinstance(inputs, dict):
+        return values_at(inputs.get(step), *rest)
+    if isinstance(inputs, tuple) and isinstance(step, int):
+        return values_at(inputs[step], *rest)
+    items = inputs if isinstance(inputs, list) else []
+    return [value for item in items for value in values_at(item, *path)]
+
+
+def has_ties(values: ArrayLike) -> bool:
+    """Say whether two entries along any axis are equal, so that their order is not defined."""
+    array = np.asarray(values)
+    return any((np.diff(np.sort(array, axis), axis=axis) == 0).any() for axis in range(array.ndim))

@@ -25,7 +25,7 @@ _KNOWN_NAMES = {
     "solutions": {"reference.py", "accepted", "mistakes.toml", "wrong", "files"},
     "testcases": {"generate.py", "rules.py", "cases.json", "data"},
 }
-# A tolerance must be at min_tolerance this many machine epsilons of its dtype, or rounding alone
+# A tolerance must be at least this many machine epsilons of its dtype, or rounding alone
 # would fail right answers. A larger minimum would forbid tight tolerances that work.
 _MIN_EPSILONS = 10
 # How many seeds `fresh` is tried on. More find rarer failures, and take longer.
@@ -39,6 +39,7 @@ def in_files(judge: Judge, problem: Problem) -> Iterator[PackError]:
     yield from _broken_edits(problem)
     yield from _wrong_starter_arguments(problem)
     yield from _unreachable_answers(problem, stored)
+    yield from _equal_results(problem, stored)
     yield from _wrong_reference_defaults(judge, problem, stored)
     yield from _faults_in_check(problem, stored)
 
@@ -136,6 +137,15 @@ def _unreachable_answers(problem: Problem, cases: Sequence[PreparedCase]) -> Ite
                 cause = f"returns NaN on {prepared.case.name}, of which the statement says nothing"
                 yield problem.reference.error(cause)
                 return
+
+
+def _equal_results(problem: Problem, cases: Sequence[PreparedCase]) -> Iterator[PackError]:
+    """Yield a fault if there are several cases, and one result is right for them all."""
+    constant = Returned(cases[0].case.expected)
+    if len(cases) > 1 and problem.compares_values and not problem.random:
+        with np.errstate(all="ignore"):
+            if not any(prepared.mark(constant).failed for prepared in cases):
+                yield problem.cases.error("every case has the same result, so a constant passes")
 
 
 def _faults_in_check(problem: Problem, cases: Sequence[PreparedCase]) -> Iterator[PackError]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from grader.authoring import bans, lint
+from grader.authoring.attack import required
 from grader.authoring.attack.equivalent_variants import VariantResult, try_variations
 from grader.authoring.attack.fairness import TOLERANCE_SHARE, allowed_share
 from grader.authoring.attack.surviving_mutants import SEEDS_ATTACKED, Attack, attack
@@ -77,12 +78,18 @@ class Proof:
 
 
 def verify(
-    judge: Judge, slug: str, seeds: Sequence[int], progress: Progress, effort: int = 1
+    judge: Judge,
+    slug: str,
+    seeds: Sequence[int],
+    progress: Progress,
+    effort: int = 1,
+    audited: str = "",
 ) -> Proof:
     """Check one problem. Its faults are returned in the proof, and not raised.
 
     seeds: those of the fresh cases that the right solutions must pass. There must be at least one.
     effort: multiplies the budgets of the attack on the cases. 0 leaves the attack out.
+    audited: a group of cases, for which the attack is to find what it would kill alone.
     """
     proof = Proof(slug)
     try:
@@ -100,13 +107,26 @@ def verify(
             proof.faults += lint.in_fresh_cases(judge, problem)
         if not proof.faults:  # Otherwise every solution would fail for the same cause.
             suites = _check_solutions(judge, problem, seeds, proof, progress)
-            if effort and not proof.faults:
-                proof.attack = attack(suites, progress, effort)
-                proof.faults += (gap.as_fault(problem) for gap in proof.attack.gaps)
-                proof.variations = try_variations(suites[0].loaded, suites[0].cases)
+            if not proof.faults:
+                _check_cases(suites, proof, progress, effort, audited)
     except PackError as fault:
         proof.faults.append(fault)
     return proof
+
+
+def _check_cases(
+    suites: Sequence[Suite], proof: Proof, progress: Progress, effort: int, audited: str
+) -> None:
+    """Test the cases themselves, on mutants and variants of the reference, and fill in `proof`."""
+    progress("branches")
+    problem, unkilled = suites[0].problem, required.surviving(suites[0])
+    closed: set[str] = set()  # the mutants that a coverage gap's case would kill
+    if effort:
+        proof.attack = attack(suites, progress, effort, list(unkilled), audited)
+        proof.faults += (gap.as_fault(problem) for gap in proof.attack.gaps)
+        closed = {description for gap in proof.attack.gaps for description in gap.mutants}
+        proof.variations = try_variations(suites[0].loaded, suites[0].cases)
+    proof.faults += (fault for each, fault in unkilled.items() if each.description not in closed)
 
 
 def _check_files(judge: Judge, problem: Problem) -> Iterator[PackError]:

@@ -1,25 +1,29 @@
 """Decide whether a drawn input makes a fair case of the problem whose generator is running."""
 
+import signal
+import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
-from grader.generating import Inputs
-from grader.model.values import Value, leaves, plain
+from grader.generating import Inputs, signed
+from grader.model.values import Array, Value, leaves, leaves_agree, mapped, plain
 from grader.model.variations import nudged
 from grader.pack.data import DataError, typed
 from grader.pack.problem import Problem
 from grader.pack.sizes import Sizes
 from grader.pack.types import coarsest_rounding
 
-# Calls the reference solution, and returns its result with NumPy arrays in place of tensors.
-Reference = Callable[[dict[str, Value]], Any]
+Reference = Callable[[dict[str, Value]], Value]  # calls the reference solution
 
 # To test that a result is stable, each input float is moved by a relative step, and the result may
 # then move by no more than the allowed error, which is both absolute and relative. A larger step or
@@ -28,6 +32,11 @@ _FLOAT64_STEP = 2.0**-40
 _FLOAT64_ALLOWED_ERROR = 1e-7
 _FLOAT32_STEP = 2.0**-16  # also for float16
 _FLOAT32_ALLOWED_ERROR = 3e-3
+
+# With examples, a call of the reference is cut short after this many CPU seconds, plus a multiple
+# of an example's. A learner's code may be much slower, and has the time limit for all the cases.
+_BASE_SECONDS = 0.1
+_TIMES_AN_EXAMPLE = 5
 
 # The values of `Refusal.progress`, in the order of the checks. An input that fails an assertion of
 # `validate` scores that assertion's line number, which lies between _WRONG_INPUT_TYPE and _UNFAIR.
@@ -54,6 +63,13 @@ class Refusal(NamedTuple):
     reason: str
 
 
+TOO_SLOW = Refusal(_REFERENCE_RAISES, "the reference takes too long")
+
+
+class _OutOfTime(BaseException):
+    """Interrupts the reference, whose `except Exception` must not catch it."""
+
+
 def current() -> "DrawingContext":
     """Return the context of the problem whose generator is running."""
     try:
@@ -69,8 +85,9 @@ class DrawingContext:
 
     version: a hash of the problem's manifest, generator, rules and reference.
     rules: the problem's `rules.py`, if it has one.
-    reference: None if there is none that runs by itself, without a driver or a skeleton.
+    reference: None if there is none that runs by itself, without a skeleton.
     means_infinity: the reference's source mentions `inf`, so an infinite result is allowed.
+    without_gradients: makes the context that the problem would have if it compared no gradients.
     """
 
     version: str
@@ -78,6 +95,34 @@ class DrawingContext:
     rules: ModuleType | None
     reference: Reference | None
     means_infinity: bool = False
+    has_driver: bool = False
+    without_gradients: "Callable[[], DrawingContext] | None" = None
+
+    def with_time_limit(self, example: Inputs) -> "DrawingContext":
+        """Return a context that refuses inputs on which the reference is far slower than on this."""
+        if not self.reference or not hasattr(signal, "setitimer"):
+            return self
+        example = self.with_upstream(example, np.random.default_rng(0))
+        for _ in range(2):  # The first call may have to import something.
+            start = time.process_time()
+            self.refusal(example, must_be_stable=False)
+        seconds = _BASE_SECONDS + _TIMES_AN_EXAMPLE * (time.process_time() - start)
+        return replace(self, reference=partial(_within, seconds, self.reference))
+
+    def with_upstream(self, inputs: Inputs, rng: Generator) -> Inputs:
+        """Return the inputs with a `dout`, if only running the reference can tell its shape."""
+        if not self.without_gradients:
+            return inputs
+        with suppress(DataError):
+            self.problem.typed_input(inputs, {})
+            return inputs
+        forward = self.without_gradients()
+        with suppress(Exception), np.errstate(all="ignore"):  # `refusal` will give the reason.
+            assert forward.reference
+            result: Any = forward.reference(forward.problem.typed_input(inputs, {}))
+            has_parts = forward.problem.call and forward.problem.call.settings["parts"]
+            return inputs | {"dout": upstream_for(result["out"] if has_parts else result, rng)}
+        return inputs
 
     def refusal(self, inputs: Inputs, *, must_be_stable: bool = True) -> Refusal | None:
         """Return why this input cannot be a case, or None if it can.
@@ -92,7 +137,10 @@ class DrawingContext:
             return Refusal(_WRONG_INPUT_TYPE, str(error))
         with np.errstate(all="ignore"):
             refusal = self._refusal_by_rules(values)
-            return refusal or self._refusal_by_reference(values, sizes, must_be_stable)
+            try:
+                return refusal or self._refusal_by_reference(values, sizes, must_be_stable)
+            except _OutOfTime:
+                return TOO_SLOW
 
     def _refusal_by_rules(self, values: dict[str, Value]) -> Refusal | None:
         """Refuse an input that `validate` or `unfairness` in `rules.py` objects to."""
@@ -125,9 +173,12 @@ class DrawingContext:
             cause = f"the reference raises {type(error).__name__}{where}: {error}"
             return Refusal(_REFERENCE_RAISES, cause)
         try:
-            typed(self.problem.result, result, ("its result",), sizes)
+            as_declared = typed(self.problem.result, result, ("its result",), sizes)
         except DataError as error:  # An unintended size may broadcast to a wrong shape.
             return Refusal(_WRONG_RESULT_TYPE, f"the reference runs, but {error}")
+        if not leaves_agree(_has_same_form, as_declared, result):
+            cause = f"the reference runs, but its result is not {self.problem.result}"
+            return Refusal(_WRONG_RESULT_TYPE, cause)
         answer = _arrays(result)
         is_invalid = np.isnan if self.means_infinity else lambda numbers: ~np.isfinite(numbers)
         if any(is_invalid(each).any() for each in answer if each.dtype.kind == "f"):
@@ -151,14 +202,13 @@ class DrawingContext:
         detects a corner, such as ReLU's at zero, where more than one gradient is right.
         """
         problem = self.problem
-        if coarsest_rounding(*(each.type for each in problem.arguments)):
+        if problem.epsilon or coarsest_rounding(*(each.type for each in problem.arguments)):
             step, allowed = _FLOAT32_STEP, _FLOAT32_ALLOWED_ERROR
         else:
             step, allowed = _FLOAT64_STEP, _FLOAT64_ALLOWED_ERROR
-        differentiated = problem.call.settings["gradients"] if problem.call else ()
         for signed_step in (step, -step):
             moved = {
-                name: nudged(value, signed_step, apart=name in differentiated)
+                name: nudged(value, signed_step, apart=name in problem.differentiated)
                 for name, value in plain(values).items()
             }
             try:
@@ -168,6 +218,43 @@ class DrawingContext:
             if not _are_close(result, answer, allowed):
                 return False
         return True
+
+
+def upstream_for(out: Value, rng: Generator) -> Any:
+    """Return a random `dout` for this result, with None for each part that has no gradient."""
+
+    def upstream(part: Value) -> Any:
+        if isinstance(part, Array) and part.kind == "tensor" and part.dtype.startswith("float"):
+            return signed(rng, *part.shape, least=0.2).round(2)
+        return None
+
+    return mapped(upstream, out)
+
+
+def _within(seconds: float, reference: Reference, inputs: dict[str, Value]) -> Value:
+    """Call the reference. Raises `_OutOfTime` once it has used this many seconds of CPU."""
+
+    def interrupt(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        return reference(inputs)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def _has_same_form(declared: Value, found: Value) -> bool:
+    """Say whether a part of a result already has the type to which `typed` has converted it."""
+    if isinstance(declared, Array):
+        return isinstance(found, Array) and (found.kind, found.dtype) == (
+            declared.kind,
+            declared.dtype,
+        )
+    if isinstance(found, Array) and found.kind == "numpy" and found.data is not None:
+        found = found.data.item()
+    return type(found) is type(declared) or (type(declared), type(found)) == (float, int)
 
 
 def _are_close(result: Any, answer: list[NDArray[Any]], allowed: float) -> bool:
@@ -181,4 +268,4 @@ def _are_close(result: Any, answer: list[NDArray[Any]], allowed: float) -> bool:
 
 def _arrays(value: Any) -> list[NDArray[Any]]:
     """Return each array and scalar within a value, as an array."""
-    return [np.asarray(leaf) for _, leaf in leaves(value)]
+    return [np.asarray(leaf) for _, leaf in leaves(plain(value))]

@@ -43,8 +43,8 @@ def distributions_for(
     if kind.startswith("float"):
         if is_array:
             return _FLOAT_ARRAYS
-        near = [_near(default)] if type(default) is float and 0 < abs(default) < np.inf else []
-        return [*near, _positive, _between_zero_and_one, _signed, _above_one]
+        usual = [near(default)] if type(default) is float and 0 < abs(default) < np.inf else []
+        return [*usual, _positive, _between_zero_and_one, either_sign, _above_one]
     if kind == "bool":
         return [_mask, _mask_with_diagonal] if is_array else [_coin]
     if kind == "str":
@@ -54,8 +54,8 @@ def distributions_for(
         counts = [_up_to(size) for size in size_names]
         is_byte = kind.endswith("t8")  # int8 or uint8
         full_range = [_between(np.iinfo(kind).min, np.iinfo(kind).max)] if is_byte else []
-        either_sign = [] if kind == "uint8" else [_between(-9, 9)]
-        others = [_between(1, 9), _bits, _sorted_ints, _permutation, *either_sign]
+        with_negatives = [] if kind == "uint8" else [_between(-9, 9)]
+        others = [_between(1, 9), _bits, _sorted_ints, _permutation, *with_negatives]
         return [*full_range, _between(0, 9), *indices, *counts, *others]
     if is_axis(name) or (type(default) is int and default < 0):
         return [_between(-3, 2)]
@@ -75,7 +75,7 @@ def one_of(choices: Sequence[Any]) -> Distribution:
     return draw
 
 
-def _near(default: float) -> Distribution:
+def near(default: float) -> Distribution:
     """Return a distribution of values near a default: of its sign, and below 1 if it is."""
     if 0.5 <= default < 1:
         values = [default / 2, 1 - (1 - default) / 4, default**2, 0.3]
@@ -91,13 +91,13 @@ def _decimals(shape: Shape) -> int:
     return 2 if math.prod(shape) <= _MAX_READABLE_ENTRIES else 6
 
 
-def _signed(rng: Generator, shape: Shape, _: Sizes) -> Any:
+def either_sign(rng: Generator, shape: Shape, _: Sizes) -> Any:
     """Draw magnitudes from 0.1 to 2.5, with either sign."""
     return (2.5 * signed(rng, *shape, least=0.04)).round(_decimals(shape))
 
 
 def _positive(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
-    return np.abs(_signed(rng, shape, sizes))
+    return np.abs(either_sign(rng, shape, sizes))
 
 
 def _within_one(rng: Generator, shape: Shape, _: Sizes) -> Any:
@@ -140,7 +140,7 @@ def _one_hot(rng: Generator, shape: Shape, _: Sizes) -> Any:
 
 
 def _sorted(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
-    return np.sort(_signed(rng, shape or (1,), sizes)).reshape(shape)
+    return np.sort(either_sign(rng, shape or (1,), sizes)).reshape(shape)
 
 
 def _positive_definite(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
@@ -149,6 +149,16 @@ def _positive_definite(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
     if len(shape) < 2 or shape[-1] != shape[-2]:
         return root
     return (root @ root.swapaxes(-1, -2) + np.eye(shape[-1])).round(2)
+
+
+def _upper_triangular(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
+    values = either_sign(rng, shape, sizes)
+    return np.triu(values) if len(shape) > 1 else values
+
+
+def _lower_triangular(rng: Generator, shape: Shape, sizes: Sizes) -> Any:
+    values = either_sign(rng, shape, sizes)
+    return np.tril(values) if len(shape) > 1 else values
 
 
 def _between(low: int, high: int) -> Distribution:
@@ -200,7 +210,7 @@ def _text(rng: Generator, _: Shape, __: Sizes) -> str:
 
 # In order of preference, with the most general first.
 _FLOAT_ARRAYS: list[Distribution] = [
-    _signed,
+    either_sign,
     _positive,
     _within_one,
     _between_zero_and_one,
@@ -212,4 +222,6 @@ _FLOAT_ARRAYS: list[Distribution] = [
     _bits,
     _signs,
     _one_hot,
+    _upper_triangular,
+    _lower_triangular,
 ]

@@ -11,11 +11,10 @@ from typing import Any, Literal
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from grader.drawing.distributions import Distribution
+from grader.drawing.slots import Slot, as_leaf
 from grader.model import variations
 from grader.model.variations import Change
-from grader.pack.arguments import Argument
-from grader.pack.types import ArrayType, OrNone, ScalarType
+from grader.pack.types import OrNone
 
 GROUPS = ("sizes", "zeros and ties", "options", "magnitudes", "random")
 PLAIN_GROUPS = ("sizes", "random")  # the groups whose arrays are left as they were drawn
@@ -26,32 +25,18 @@ _MAX_POWER = {"float64": 8, "float32": 4, "float16": 1, "float": 4}
 _MAX_POWER_OF_ONE_SLOT = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Slot:
-    """One array or scalar within an argument. All the items of a list share one slot.
-
-    Its name is the argument's, with a suffix for a part of a tuple or a dict, as in `pair_0`.
-    """
-
-    name: str
-    argument: Argument
-    kind: str  # a dtype, or a scalar's type
-    dims: tuple[str, ...] | None  # None for a scalar
-    distributions: Sequence[Distribution]  # in order of preference
-    choices: Sequence[Any] = ()  # all of its possible values, if there are only a few
-
-
 @dataclass(frozen=True)
 class CasePlan:
     """What one drawn case should test.
 
     group, name: those of the case.
-    scale: how to choose the sizes that `sizes` does not fix. See `Drawer._sizes`.
+    scale: how to choose the sizes that `sizes` does not fix. See `Sizer`.
     sizes: fixed sizes, by name. For a `...`, the number of axes that it stands for.
     changes: what to do to each slot's value once it is drawn.
     left_out: the arguments to leave to their defaults. With None, they are picked at random.
     passed_as_none: the name of an argument to pass as None.
     shared_entries: an array, and the slot from which about a third of its entries are copied.
+    is_like_an_example: keep the values close to an example's. Without examples, there is no case.
     """
 
     group: str
@@ -62,6 +47,7 @@ class CasePlan:
     left_out: frozenset[str] | None = None
     passed_as_none: str = ""
     shared_entries: tuple[Slot, Slot] | None = None
+    is_like_an_example: bool = False
 
 
 def for_stored(slots: Sequence[Slot], size_names: Sequence[str]) -> Iterator[CasePlan]:
@@ -76,12 +62,14 @@ def for_stored(slots: Sequence[Slot], size_names: Sequence[str]) -> Iterator[Cas
     yield from _options(slots)
     yield from _magnitudes(slots)
     yield from [CasePlan("random", "random", "any")] * 6
+    yield from [CasePlan("random", "like-an-example", "any", is_like_an_example=True)] * 4
 
 
 def for_fresh() -> Iterator[CasePlan]:
-    """Yield the plans of the fresh cases: four small and two large, all random."""
+    """Yield the plans of the fresh cases: four small, two large, and two like an example."""
     yield from [CasePlan("random", "fresh", "any")] * 4
     yield from [CasePlan("random", "large", "large")] * 2
+    yield from [CasePlan("random", "fresh", "any", is_like_an_example=True)] * 2
 
 
 def _sizes(size_names: Sequence[str]) -> Iterator[CasePlan]:
@@ -118,7 +106,7 @@ def _divisible_sizes(slots: Sequence[Slot], size_names: Sequence[str]) -> Iterat
 def _zeros_and_ties(slots: Sequence[Slot]) -> Iterator[CasePlan]:
     """Yield plans that give a slot special values: zeros, equal entries, empty text and so on."""
     for slot in slots:
-        if slot.choices:
+        if slot.choices or slot.kind in ("word", "None"):
             continue
         changes: dict[str, Change] = {}
         if slot.kind == "str":
@@ -186,7 +174,7 @@ def _is_whole_argument(slot: Slot) -> bool:
     """Say whether the slot is an argument by itself, and not a part of a container."""
     declared = slot.argument.type
     declared = declared.item if isinstance(declared, OrNone) else declared
-    return isinstance(declared, ArrayType | ScalarType)
+    return as_leaf(declared) is not None
 
 
 def _options(slots: Sequence[Slot]) -> Iterator[CasePlan]:

@@ -7,7 +7,8 @@ from numpy.random import Generator
 
 from grader.drawing.context import Refusal, Undrawable
 from grader.drawing.distributions import Distribution
-from grader.drawing.plans import CasePlan, Slot
+from grader.drawing.plans import CasePlan
+from grader.drawing.slots import Slot
 
 Strategy = dict[Slot, Distribution]
 # Draws one input, and returns why it was refused, or None if it was accepted.
@@ -25,6 +26,8 @@ _TRIALS = 12
 # A less preferred distribution must save this many refusals in those trials, so that one lucky draw
 # does not narrow the cases.
 _MIN_REFUSALS_SAVED = 2
+# With examples, a distribution is taken if no more than this many of those trials are refused.
+_MAX_REFUSALS = 3
 _SMALL = CasePlan("", "", "any", left_out=frozenset())
 # These arrays are too large to meet a constraint, such as "all positive", by luck.
 _MEDIUM = CasePlan("", "", "medium", left_out=frozenset())
@@ -32,14 +35,20 @@ _MEDIUM = CasePlan("", "", "medium", left_out=frozenset())
 _cache: dict[Hashable, list[int]] = {}
 
 
-def find_strategy(key: Hashable, slots: Sequence[Slot], trial: Trial) -> Strategy:
+def find_strategy(
+    key: Hashable, slots: Sequence[Slot], trial: Trial, *, has_examples: bool
+) -> Strategy:
     """Return a distribution for each slot. Raises `Undrawable` if no input is accepted.
 
     key: identifies the problem and its overrides. The search does not depend on the generator's
         seed, so a child that draws with many seeds searches only once for each key.
+    has_examples: whether the slots' last distributions give an example, which is known to be valid.
     """
     if key not in _cache:
-        strategy = _widest(_any_accepted(slots, trial), trial)
+        if has_examples:
+            strategy = _beyond_the_examples(slots, trial)
+        else:
+            strategy = _widest(_any_accepted(slots, trial), trial)
         _cache[key] = [slot.distributions.index(strategy[slot]) for slot in slots]
     return {slot: slot.distributions[index] for slot, index in zip(slots, _cache[key], strict=True)}
 
@@ -48,6 +57,32 @@ def nothing_fits(nearest: Refusal) -> Undrawable:
     """Return the error for a problem that accepts no input, given the closest refusal."""
     reason = " ".join(nearest.reason.split())
     return Undrawable(f"Every input drawn from the types was refused. For the closest: {reason}")
+
+
+def _count_refusals(strategy: Strategy, trial: Trial, limit: int) -> int:
+    """Count the refused trials, stopping as soon as there are more than `limit`."""
+    count = 0
+    for seed in range(_TRIALS):
+        if trial(_SMALL, strategy, np.random.default_rng(seed)):
+            count += 1
+        if count > limit:
+            break
+    return count
+
+
+def _beyond_the_examples(slots: Sequence[Slot], trial: Trial) -> Strategy:
+    """Start from the examples, and give each slot in turn its first distribution that works."""
+
+    def works(candidate: Strategy) -> bool:
+        return _count_refusals(candidate, trial, _MAX_REFUSALS) <= _MAX_REFUSALS
+
+    if works(strategy := {slot: slot.distributions[0] for slot in slots}):
+        return strategy
+    strategy = {slot: slot.distributions[-1] for slot in slots}
+    for slot in slots:
+        candidates = (strategy | {slot: each} for each in slot.distributions[:-1])
+        strategy = next(filter(works, candidates), strategy)
+    return strategy
 
 
 def _any_accepted(slots: Sequence[Slot], trial: Trial) -> Strategy:
@@ -80,18 +115,7 @@ def _widest(strategy: Strategy, trial: Trial) -> Strategy:
     A slot lists its distributions in order of preference. An earlier one is taken if it is refused
     no more often, and a later one only if it is refused clearly less often.
     """
-
-    def count_refusals(candidate: Strategy, limit: int) -> int:
-        """Count the refused trials, stopping as soon as there are more than `limit`."""
-        count = 0
-        for seed in range(_TRIALS):
-            if trial(_SMALL, candidate, np.random.default_rng(seed)):
-                count += 1
-            if count > limit:
-                break
-        return count
-
-    fewest = count_refusals(strategy, _TRIALS)
+    fewest = _count_refusals(strategy, trial, _TRIALS)
     for _ in range(2):  # A change to one slot may allow a change to an earlier one.
         before = strategy
         for slot in before:
@@ -102,7 +126,7 @@ def _widest(strategy: Strategy, trial: Trial) -> Strategy:
                 if distribution is strategy[slot] or limit < 0:
                     continue
                 candidate = strategy | {slot: distribution}
-                if (count := count_refusals(candidate, limit)) <= limit:
+                if (count := _count_refusals(candidate, trial, limit)) <= limit:
                     strategy, fewest = candidate, count
         if strategy is before:
             break

@@ -30,6 +30,8 @@ def run(answer: ModuleType, settings: dict[str, Any], *values: Any) -> Any:
     case = {name: value for name, value in pairs if not isinstance(value, Opaque)}
     target = getattr(answer, settings["name"])
     if "module" not in settings:
+        if isinstance(target, type) and issubclass(target, torch.autograd.Function):
+            target = target.apply
         return _forward_and_backward(target, settings, case, {}, {})
     # The default dtype is changed, so that any tensor that the module creates matches the case's.
     before, dtype = torch.get_default_dtype(), _module_dtype(case, settings["module"]["dtype"])
@@ -94,7 +96,7 @@ def _forward_and_backward(
     Return its output alone or, if `settings["parts"]` names more, a dict of "out" and those parts.
 
     parameters: the module's own tensors, by name.
-    parts: the other parts that may be returned, to which this adds "grads".
+    parts: the other parts that may be returned, to which this adds "changed" and "grads".
     """
     given = {name: case[name] for name in settings["forward"] if case.get(name) is not None}
     wanted = partial(_matching, patterns=settings["gradients"])
@@ -107,7 +109,8 @@ def _forward_and_backward(
     grads = _map_tensors(
         lambda leaf: torch.zeros_like(leaf) if leaf.grad is None else leaf.grad, leaves
     )
-    parts = parts | {"grads": grads}
+    changed = {name: case[name] for name in settings["changes"] if name in case}
+    parts = parts | {"changed": changed, "grads": grads}
     if not settings["parts"]:
         return out
     return {"out": out} | {key: parts[key] for key in settings["parts"]}

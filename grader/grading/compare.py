@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.model.values import Array, Opaque, Path, Value, format_path
+from grader.pack.data import alternative_for
 from grader.pack.types import (
     ArrayType,
     DictType,
     ListType,
+    OneOf,
     OrNone,
     ScalarType,
     Tolerance,
@@ -161,6 +163,8 @@ def _collect_leaves(
     """
     if isinstance(declared, ArrayType | ScalarType):
         leaves.append((path, declared, expected, actual))
+    elif isinstance(declared, OneOf):
+        _collect_leaves(alternative_for(declared, expected), expected, actual, path, leaves)
     elif isinstance(declared, OrNone):
         if expected is not None:
             _collect_leaves(declared.item, expected, actual, path, leaves)

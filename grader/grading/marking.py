@@ -84,6 +84,7 @@ class PreparedCase:
             self.call = (arguments, reply_limit, seeds.repeats(problem, case, None))
         self.input_size = size(case.input)
         self._problem = problem
+        self._has_driver = bool(problem.call) or problem.has_own_driver
         self._checks = checks_for(CheckContext(problem, rules, case, self.expectation))
         self._mark_cached = lru_cache(_REPLIES_CACHED)(self._mark_uncached)
 
@@ -129,7 +130,7 @@ class PreparedCase:
                     offence=outcome.offence,
                     has_returned=False,
                 )
-            if self._problem.call and (kind := faults.named_by(outcome.exception)):
+            if self._has_driver and (kind := faults.named_by(outcome.exception)):
                 return CaseVerdict(
                     Verdict.WA, outcome.text, kind, signature=outcome.text, has_returned=False
                 )

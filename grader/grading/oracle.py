@@ -19,6 +19,7 @@ from grader.model.errors import PackError
 from grader.model.report import Adjustment
 from grader.model.submission import CODE_BYTES, File, Submission
 from grader.model.values import Value
+from grader.mutation.precision import in_double
 from grader.pack import Pack
 from grader.pack.cases import Case, typed_case
 from grader.pack.data import DataError, typed
@@ -218,7 +219,7 @@ class Oracle:
 
     def _answering_program(self, file: PackFile, *, in_float64: bool) -> PackProgram:
         """Return a solution, set up to find expected values or to measure tolerances."""
-        program = self.program(file)
+        program = self.program(file, in_double(file.text()) if in_float64 else None)
         setup = replace(program.setup, default_dtype="float64") if in_float64 else program.setup
         if self._problem.epsilon:
             seconds = _AUTO_LIMITS_FACTOR * setup.limits.cpu_seconds
@@ -329,15 +330,14 @@ def _drawing_context(problem: Problem) -> dict[str, Any]:
 
     A confined child cannot read the pack, so the texts of the files are sent to it.
     """
-    stands_alone = problem.reference.exists() and not (
-        problem.skeleton or problem.staff_files or problem.driver.exists()
-    )
-    files = (problem.manifest, problem.generator, problem.rules, problem.reference)
+    stands_alone = problem.reference.exists() and not (problem.skeleton or problem.staff_files)
+    files = (problem.manifest, problem.generator, problem.rules, problem.reference, problem.driver)
     return {
         "version": sha256(repr([f.exists() and f.text() for f in files]).encode()).hexdigest(),
         "manifest": problem.manifest.text(),
         "has_rules": problem.rules.exists(),
         "reference": (problem.reference.text(), problem.reference.name) if stands_alone else None,
+        "driver": (problem.driver.text(), problem.driver.name) if problem.driver.exists() else None,
     }
 
 
@@ -352,7 +352,7 @@ def _driver_of(problem: Problem) -> File | BuiltInDriver | None:
         return BuiltInDriver("call", problem.call.settings)
     if not problem.driver.exists():
         return None
-    if not re.search(r"^(def\s+)?run\b", problem.driver.text(), re.MULTILINE):
+    if not re.search(r"^(def\s+|from .* import .*)?\brun\b", problem.driver.text(), re.MULTILINE):
         raise problem.driver.error("defines no function called run")
     return problem.driver.as_file()
 

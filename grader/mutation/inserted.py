@@ -71,6 +71,16 @@ def _back_to_front(value: _typing.Any) -> _typing.Any:
     return value[(slice(None, None, -1),) * value.ndim].copy()
 
 
+def _other_signs(factors: _typing.Any) -> _typing.Any:
+    """Negate the vectors that `eig`, `svd` or `qr` returned, which is just as right."""
+    if not isinstance(factors, tuple):  # Only the values were asked for.
+        return factors
+    values = min(factors, key=lambda each: each.ndim)
+    is_qr = values.ndim == max(factors, key=lambda each: each.ndim).ndim
+    items = list(map(lambda each: each if each is values and not is_qr else -each, factors))  # noqa: C417
+    return getattr(type(factors), "_make", type(factors))(items)
+
+
 def _in_double(function: _typing.Any) -> _typing.Any:
     """Wrap a function that takes and returns float32, so that it computes in float64."""
 

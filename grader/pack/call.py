@@ -1,4 +1,4 @@
-"""Describe a call that has keyword arguments, gradients to compare or a module to build.
+"""Describe a call that has keyword arguments, a module to build, or more to compare than a result.
 
 What `problem.toml` declares about such a call is translated into extra arguments (such as the
 module's weights), a larger result (such as the gradients), and settings for the built-in driver in
@@ -8,7 +8,7 @@ describes the keys.
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.model.values import Opaque, Value
@@ -41,9 +41,11 @@ class Call:
     name: str  # of the function or the class
     constructor: tuple[Argument, ...] | None  # the class's arguments, or None for a function
     forward: tuple[Argument, ...]  # of the function, or of the module's `forward`
+    out: Type  # what the function or `forward` returns
     arguments: tuple[Argument, ...]  # a case's inputs: the two above, then the extra ones
-    result: Type  # everything that is compared: the output, and any gradients or state
+    result: Type  # everything that is compared: the output, any gradients, and what changes
     settings: dict[str, Any]  # sent to the driver
+    only_if: dict[str, str]  # for a parameter that may be absent, the argument that decides that
 
     @property
     def has_gradients(self) -> bool:
@@ -53,6 +55,12 @@ class Call:
         """Return the values to send to the driver: one for each of `arguments`, in order."""
         given = inputs | passed(self.constructor or (), inputs) | passed(self.forward, inputs)
         return [given.get(argument.name, _LEFT_OUT) for argument in self.arguments]
+
+    def absent_parameters(self, inputs: dict[str, Value], known: sizes.Sizes) -> dict[str, None]:
+        """Return None for each parameter that the module must lack, given these arguments."""
+        given = {each.name: inputs.get(each.name, each.default) for each in self.constructor or ()}
+        keys = (key for key, name in self.only_if.items() if not given[name])
+        return dict.fromkeys(name for key in keys for name in sizes.numbered(key, known))
 
     def spelled(self, inputs: dict[str, Value]) -> str:
         """Return the call as code, for a message: `Attention(d_model)(x, mask=mask)`."""
@@ -80,8 +88,8 @@ def parse_call(
     forward, out: the arguments and the result's type, of the function or the module's `forward`.
     """
     is_module = "class" in written
-    declared_gradients = written.get("gradients", [])
-    if not is_module and not declared_gradients and not any(each.is_keyword for each in forward):
+    declared_gradients, changes = written.get("gradients", []), written.get("changes", [])
+    if not (is_module or declared_gradients or changes or any(each.is_keyword for each in forward)):
         return None
     name = written["function"] if isinstance(written["function"], str) else written["function"][0]
     module = written.get("class", {})
@@ -93,6 +101,13 @@ def parse_call(
     _require("tied", dict(tied).values(), parameters, "a parameter")
     _require("random", module.get("random", ()), parameters, "a parameter")
     _require("initial", initial, parameters | buffers, "a parameter or a buffer")
+    only_if = module.get("only_if", {})
+    optional = (key for key, item in parameters.items() if isinstance(item, OrNone))
+    _require("only_if", only_if, set(optional), "a parameter that may be None")
+    _require("only_if", only_if.values(), [a.name for a in constructor], "an argument of the class")
+    _require("changes", changes, [argument.name for argument in forward], "an argument")
+    if changes and not written.get("may_change_inputs", True):
+        raise ValueError("changes needs may_change_inputs = true")
     if overlap := parameters.keys() & {*buffers, *tied}:
         twice = min(overlap)
         raise ValueError(f"{twice} is among the parameters, and among the buffers or ties as well")
@@ -127,11 +142,12 @@ def parse_call(
     if repeated := [each for each in names if names.count(each) > 1]:
         raise ValueError(f"a case would have two inputs called {repeated[0]!r}")
 
-    # An argument that a case leaves out has no gradient.
+    # An argument that a case leaves out has no gradient, and cannot change.
     absent = {argument.name for argument in forward if argument.has_default}
     parts = {
         "initial": _state_dict_type({key: (parameters | buffers)[key] for key in initial}),
         "buffers": _state_dict_type(buffers),
+        "changed": _state_dict_type({a.name: a.type for a in forward if a.name in changes}, absent),
         "grads": _state_dict_type(
             {key: (trained | float_inputs)[key] for key in gradients}, absent
         ),
@@ -143,6 +159,7 @@ def parse_call(
         "keywords": [argument.name for argument in arguments if argument.is_keyword],
         "forward": [argument.name for argument in forward],
         "gradients": [sizes.pattern(key) for key in gradients],
+        "changes": changes,
         "parts": [*compared],
     }
     if is_module:
@@ -157,7 +174,9 @@ def parse_call(
             "tied": dict(tied),
         }
     result = DictType({"out": out, **compared}) if compared else out
-    return Call(name, constructor if is_module else None, forward, arguments, result, settings)
+    return Call(
+        name, constructor if is_module else None, forward, out, arguments, result, settings, only_if
+    )
 
 
 def _parse_state(
@@ -207,5 +226,5 @@ def _upstream_gradient_type(out: Type) -> Type:
             {key: _upstream_gradient_type(item) for key, item in out.fields.items()}, out.optional
         )
     if isinstance(out, ListType | MapType | OrNone):
-        return type(out)(_upstream_gradient_type(out.item))
+        return replace(out, item=_upstream_gradient_type(out.item))
     return out if is_float_tensor(out) else OrNone(out)

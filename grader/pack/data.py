@@ -1,6 +1,7 @@
 """Give written or generated data the dtypes and shapes that its type declares."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,20 @@ from numpy.typing import NDArray
 
 from grader.model.values import DTYPES, Array, Path, Value, format_path, plain
 from grader.pack.sizes import ShapeMismatch, Sizes, bind
-from grader.pack.types import ArrayType, DictType, ListType, OrNone, ScalarType, TupleType, Type
+from grader.pack.types import (
+    ArrayType,
+    DictType,
+    ListType,
+    OneOf,
+    OrNone,
+    ScalarType,
+    TupleType,
+    Type,
+)
 
 NONE = "None"  # TOML has no null, so this string stands for it.
 _NON_FINITE = {"inf": math.inf, "-inf": -math.inf, "nan": math.nan}
-_SCALAR_DTYPES = {"float": "float64", "int": "int64", "bool": "bool"}
+SCALAR_DTYPES = {"float": "float64", "int": "int64", "bool": "bool"}
 
 
 class DataError(ValueError):
@@ -35,17 +45,24 @@ def typed(declared: Type, data: Any, path: Path, sizes: Sizes) -> Value:
     if isinstance(declared, OrNone):
         is_none = data is None or (isinstance(data, str) and data == NONE)
         return None if is_none else typed(declared.item, data, path, sizes)
+    if isinstance(declared, OneOf):
+        return typed(alternative_for(declared, data, path), data, path, sizes)
     if isinstance(declared, ArrayType):
         array = _numeric_array(data, declared.dtype, path)
-        _check_shape(declared, array.shape, path, sizes)
+        _check_shape(declared, declared.dims, array.shape, path, sizes)
         array.flags.writeable = False  # Every grade and every check shares this array.
         return Array(declared.kind, declared.dtype, array.shape, array)
     if isinstance(declared, ScalarType):
-        return _scalar(declared.name, data, path)
+        scalar = _scalar(declared.name, data, path)
+        if declared.size and isinstance(scalar, int):
+            _check_shape(declared, (declared.size,), (scalar,), path, sizes)
+        return scalar
     if isinstance(declared, ListType | TupleType):
         if not isinstance(data, list | tuple):
             raise DataError(path, "must be a list")
         if isinstance(declared, ListType):
+            if declared.length:
+                _check_shape(declared, (declared.length,), (len(data),), path, sizes)
             return [typed(declared.item, item, (*path, i), sizes) for i, item in enumerate(data)]
         if len(data) != len(declared.items):
             raise DataError(path, f"must have {len(declared.items)} items")
@@ -63,8 +80,22 @@ def typed(declared: Type, data: Any, path: Path, sizes: Sizes) -> Value:
     return {k: typed(item, data[k], (*path, k), sizes) for k, item in fields.items() if k in data}
 
 
+def alternative_for(declared: OneOf, data: Any, path: Path = ()) -> Type:
+    """Return the first of the types that the data fits. Raises DataError if there is none.
+
+    Sizes are not compared with those of the rest of the case, so that they cannot sway the choice.
+    """
+    for item in declared.items:
+        with suppress(DataError):
+            typed(item, data, path, {})
+            return item
+    raise DataError(path, f"must be {declared}")
+
+
 def _scalar(name: str, data: Any, path: Path) -> Value:
     """Convert data to the Python type called `name`: "float", "int", "bool" or "str"."""
+    if name == NONE:  # `OrNone` has dealt with None itself.
+        raise DataError(path, "must be None")
     if name == "str":
         if not isinstance(data, str):
             raise DataError(path, "must be a string")
@@ -73,7 +104,7 @@ def _scalar(name: str, data: Any, path: Path) -> Value:
         return data
     if isinstance(data, str) and data not in _NON_FINITE:
         raise DataError(path, f"must be of type {name}, not a string")
-    number = _numeric_array(data, _SCALAR_DTYPES[name], path)
+    number = _numeric_array(data, SCALAR_DTYPES[name], path)
     if number.ndim:
         raise DataError(path, f"must be a single {name}")
     scalar: Value = number.item()
@@ -105,10 +136,16 @@ def _numeric_array(data: Any, dtype: str, path: Path) -> NDArray[Any]:
     return array
 
 
-def _check_shape(declared: ArrayType, shape: tuple[int, ...], path: Path, sizes: Sizes) -> None:
-    """Raise DataError unless the shape fits the declared one. New names are added to `sizes`."""
+def _check_shape(
+    declared: Type, dims: tuple[str, ...], shape: tuple[int, ...], path: Path, sizes: Sizes
+) -> None:
+    """Raise DataError unless the shape fits `dims`. New names are added to `sizes`.
+
+    shape: an array's or, with one entry, a list's length or the value of an int that is a size.
+    """
     try:
-        bind(declared.dims, shape, sizes)
+        bind(dims, shape, sizes)
     except ShapeMismatch as misfit:
-        found = f"Its shape is {shape}{misfit.known}."
+        measure = f"shape is {shape}" if isinstance(declared, ArrayType) else f"size is {shape[0]}"
+        found = f"Its {measure}{misfit.known}."
         raise DataError(path, f"must be {declared}, but {misfit}", found) from None

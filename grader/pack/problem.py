@@ -20,7 +20,14 @@ from grader.pack.filling import filled
 from grader.pack.forbid import Forbid
 from grader.pack.sizes import Sizes
 from grader.pack.skeleton import Skeleton, files_in
-from grader.pack.types import OrNone, Tolerance, Type, coarsest_rounding, parse_type
+from grader.pack.types import (
+    FLOAT32_EPSILON,
+    OrNone,
+    Tolerance,
+    Type,
+    coarsest_rounding,
+    parse_type,
+)
 
 EXAMPLES = "examples"  # the group that the statement prints and `--examples` runs
 
@@ -112,7 +119,7 @@ class Problem:
     seed: int  # of the stored cases
     skeleton: Skeleton | None
     module: str | None  # the dotted name of the Python module that holds the answer
-    call: Call | None  # None unless there are keywords, gradients or a class to build
+    call: Call | None  # None unless there are keywords, gradients, changes or a class to build
     epsilon: float | None  # the machine epsilon of its coarsest dtype, if the tolerance is "auto"
     compare: str  # "values" to compare with the reference, or "check" to let `rules.py` decide
     free_sizes: bool  # Sizes that no argument fixes may differ from the reference's.
@@ -127,6 +134,12 @@ class Problem:
     def compares_values(self) -> bool:
         """Whether a result must be close to the reference's. If not, many answers are right."""
         return self.compare == "values"
+
+    @property
+    def differentiated(self) -> list[str]:
+        """The inputs with respect to which gradients are compared."""
+        patterns = self.call.settings["gradients"] if self.call else ()
+        return [each.name for each in self.arguments if each.name in patterns]
 
     @property
     def place(self) -> str | None:
@@ -185,6 +198,10 @@ class Problem:
     @property
     def driver(self) -> PackFile:
         return self.public_file("driver.py")
+
+    @cached_property
+    def has_own_driver(self) -> bool:
+        return self.driver.exists()
 
     @property
     def reference(self) -> PackFile:
@@ -254,6 +271,9 @@ class Problem:
         constructor = (self.call and self.call.constructor) or ()
         for argument in self.arguments:
             name, given = argument.name, data.get(argument.name)
+            if self.call and self.call.only_if and name == "parameters":
+                absent = self.call.absent_parameters(inputs, sizes)
+                given = absent | given if isinstance(given, dict) else given or absent
             if argument.is_drawn:
                 given = filled(name, argument.type, given, inputs, sizes)
             if name in data or argument.is_drawn:
@@ -294,7 +314,9 @@ def load_problem(root: Path, slug: str) -> Problem:
     if len(problem.functions) > 1 and not problem.driver.exists():
         raise file.error("names several functions, so it needs a driver.py beside it")
     if problem.call and problem.driver.exists():
-        raise file.error("has class, gradients or keyword, but its driver.py makes the calls")
+        raise file.error(
+            "has class, gradients, changes or keyword, but its driver.py makes the calls"
+        )
     return problem
 
 
@@ -331,13 +353,15 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         skeleton.check()
     arguments = parse_arguments(written["arguments"], tolerance)
     result = parse_type(written["result"], tolerance)
-    if isinstance(result, OrNone):
-        raise ValueError("a part of the result may be None, but not the whole of it")
     if call := parse_call(written, arguments, result, tolerance):
         arguments, result = call.arguments, call.result
+    if isinstance(result, OrNone):
+        raise ValueError("a part of the result may be None, but not the whole of it")
     epsilon = coarsest_rounding(result, *(argument.type for argument in arguments))
+    if not epsilon and written.get("mixed_precision"):
+        epsilon = FLOAT32_EPSILON
     if is_auto and not epsilon:
-        raise ValueError('tolerance = "auto" is for a problem in float32 or float16')
+        raise ValueError('tolerance = "auto" is for float32, float16 or mixed_precision')
     return Problem(
         root=root,
         slug=slug,

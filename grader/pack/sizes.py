@@ -42,6 +42,17 @@ def check(dims: tuple[str, ...]) -> None:
         raise ValueError(f"[{', '.join(dims)}] has ... more than once")
 
 
+def check_single(size: str) -> None:
+    """Raise ValueError unless this is the size of one axis, and is not `*`."""
+    if not _SIZE.fullmatch(size) or size.startswith(("*", "...")):
+        raise ValueError(f"{size!r} is not a size. Write a number, a name or 4 * D")
+
+
+def names_in(size: str) -> list[str]:
+    """Return the names in a size: `d` and `heads` in "d / heads", or `...batch` itself."""
+    return re.findall(rf"(?:\.\.\.)?{_NAME}", size)
+
+
 def bind(dims: tuple[str, ...], shape: tuple[int, ...], known: Sizes) -> None:
     """Match a shape with the declared one, and add what each new name stands for to `known`.
 

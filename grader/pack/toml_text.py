@@ -1,21 +1,30 @@
 """Write TOML as an author would: for `problem.toml`, and for a statement's examples."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from grader.model.values import to_json, unwrapped
+from grader.model.values import Array, mapped, size, to_json, unwrapped
 from grader.pack.cases import Case
 
 _LONGEST_LINE = 100  # in characters. A matrix that is longer gets a line for each row.
 _RESULT_DECIMALS = 6  # An example's result is rounded to be readable, but its input is exact.
 
 
-def example_block(case: Case) -> str:
-    """Return a case as the fenced TOML block that a statement prints."""
-    lines = [*_assignments("", to_json(case.input), None)]
-    lines += _assignments("", {"result": to_json(case.expected)}, decimals=_RESULT_DECIMALS)
+def example_block(case: Case, most: float = math.inf) -> str:
+    """Return a case as the fenced TOML block that a statement prints.
+
+    most: an array with more entries than this is shown by its shape alone.
+    """
+
+    def shown(leaf: Any) -> Any:
+        is_large = isinstance(leaf, Array) and size(leaf) > most
+        return {"shape": list(leaf.shape)} if is_large else to_json(leaf)
+
+    lines = [*_assignments("", mapped(shown, case.input), None)]
+    lines += _assignments("", {"result": mapped(shown, case.expected)}, _RESULT_DECIMALS)
     return "\n".join([f"```toml {case.name}", *lines, "```"])
 
 
@@ -23,7 +32,7 @@ def _assignments(prefix: str, table: dict[str, Any], decimals: int | None) -> It
     """Yield `key = value` for each item, with dotted keys for the items of a nested dict."""
     for name, value in table.items():
         key, text = prefix + _key(name), inline(value, decimals)
-        if isinstance(value, dict) and value:
+        if isinstance(value, dict) and value.keys() - {"shape"}:
             yield from _assignments(f"{key}.", value, decimals)
         elif len(key + text) > _LONGEST_LINE and text.startswith("[["):
             yield f"{key} = {listed(value, decimals)}"

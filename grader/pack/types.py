@@ -13,6 +13,8 @@ import numpy as np
 from grader.model.values import DTYPES, ArrayKind
 from grader.pack import sizes
 
+FLOAT32_EPSILON = float(np.finfo(np.float32).eps)
+
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
@@ -39,23 +41,25 @@ class ArrayType:
 
 @dataclass(frozen=True, slots=True)
 class ScalarType:
-    """A Python float, int, bool or str."""
+    """A Python float, int, bool or str, or None itself."""
 
     name: str
     tolerance: Tolerance
+    size: str | None = None  # for an int, the size that it must equal, such as "N"
 
     def __str__(self) -> str:
-        return self.name
+        return f"{self.name} ({self.size})" if self.size else self.name
 
 
 @dataclass(frozen=True, slots=True)
 class ListType:
-    """A list of any length, whose items have one type."""
+    """A list whose items have one type."""
 
     item: "Type"
+    length: str | None = None  # the size that its length must equal, or None for any length
 
     def __str__(self) -> str:
-        return f"list of {self.item}"
+        return f"list [{self.length}] of {self.item}" if self.length else f"list of {self.item}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,11 +97,14 @@ class DictType:
             entries.append(f'"{key}"{note}: {item}')
         return "{" + ", ".join(entries) + "}"
 
-    def field(self, key: str) -> "Type":
-        """Return the type under this key, which may be one that a numbered key stands for."""
+    def key_for(self, key: str) -> str:
+        """Return the declared key for a dict's key: itself, or a numbered key that stands for it."""
         if key in self.fields:
-            return self.fields[key]
-        return next(t for k, t in self.fields.items() if re.fullmatch(sizes.pattern(k), key))
+            return key
+        return next(each for each in self.fields if re.fullmatch(sizes.pattern(each), key))
+
+    def field(self, key: str) -> "Type":
+        return self.fields[self.key_for(key)]
 
     def spelled_out(self, known: sizes.Sizes) -> "DictType":
         """Return this type with each numbered key expanded, for a case with these sizes."""
@@ -115,10 +122,22 @@ class OrNone:
     item: "Type"
 
     def __str__(self) -> str:
-        return f"{self.item} or None"
+        return "None" if str(self.item) == "None" else f"{self.item} or None"
 
 
-Type: TypeAlias = ArrayType | ScalarType | ListType | MapType | TupleType | DictType | OrNone
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """A value of the first of these types that it fits."""
+
+    items: tuple["Type", ...]
+
+    def __str__(self) -> str:
+        return " or ".join(map(str, self.items))
+
+
+Type: TypeAlias = (
+    ArrayType | ScalarType | ListType | MapType | TupleType | DictType | OrNone | OneOf
+)
 
 _SCALARS = ("float", "int", "bool", "str")
 _ARRAY = re.compile(r"\s*(numpy\s+)?(\w+)\s*\[(.*)\]\s*")
@@ -129,8 +148,8 @@ def leaves(declared: Type) -> Iterator[ArrayType | ScalarType]:
     """Yield each array type and scalar type within this type, at any depth."""
     if isinstance(declared, ArrayType | ScalarType):
         yield declared
-    elif isinstance(declared, TupleType | DictType):
-        for item in declared.items if isinstance(declared, TupleType) else declared.fields.values():
+    elif isinstance(declared, TupleType | DictType | OneOf):
+        for item in declared.fields.values() if isinstance(declared, DictType) else declared.items:
             yield from leaves(item)
     else:
         yield from leaves(declared.item)
@@ -156,6 +175,8 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
     tolerance: the one to use wherever the type does not state its own.
     """
     if isinstance(written, str):
+        if written == "None":
+            return OrNone(ScalarType("None", tolerance))
         if match := _OR_NONE.fullmatch(written):
             return OrNone(_parse_leaf(match[1], tolerance))
         return _parse_leaf(written, tolerance)
@@ -164,20 +185,52 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
     optional = frozenset(written.get("optional", ()))
     if unknown := optional - written.get("dict", {}).keys():
         raise ValueError(f"optional names {min(unknown)!r}, which is no key of a dict beside it")
-    match [(key, value) for key, value in written.items() if key not in (*own, "optional")]:
+    if length := written.get("length"):
+        if "list" not in written:
+            raise ValueError("length needs a list beside it")
+        sizes.check_single(length)
+    match [(k, value) for k, value in written.items() if k not in (*own, "optional", "length")]:
+        case [("size", size)]:
+            sizes.check_single(size)
+            return ScalarType("int", tolerance, size)
+        case [("one_of", items)]:
+            return OneOf(tuple(parse_type(item, tolerance) for item in items))
         case [("or_none", inner)]:
             return OrNone(parse_type(inner, tolerance))
         case [("type", inner)]:
             return parse_type(inner, tolerance)
         case [("list", inner)]:
-            return ListType(parse_type(inner, tolerance))
+            return ListType(parse_type(inner, tolerance), length)
         case [("map", inner)]:
             return MapType(parse_type(inner, tolerance))
         case [("tuple", items)]:
             return TupleType(tuple(parse_type(item, tolerance) for item in items))
         case [("dict", fields)]:
             return DictType({key: parse_type(t, tolerance) for key, t in fields.items()}, optional)
-    raise ValueError("a type's table takes exactly one of type, list, tuple, dict, map and or_none")
+    keys = "type, list, tuple, dict, map, size, one_of and or_none"
+    raise ValueError(f"a type's table takes exactly one of {keys}")
+
+
+def written_type(declared: Type) -> Any:
+    """Return a type as `problem.toml` writes it, without any tolerance of its own."""
+    match declared:
+        case ScalarType(size=str(size)):
+            return {"size": size}
+        case ArrayType() | ScalarType():
+            return str(declared)
+        case ListType(item, length):
+            return {"list": written_type(item)} | ({"length": length} if length else {})
+        case MapType(item):
+            return {"map": written_type(item)}
+        case TupleType(items):
+            return {"tuple": [written_type(item) for item in items]}
+        case OneOf(items):
+            return {"one_of": [written_type(item) for item in items]}
+        case DictType(fields, optional):
+            table = {"dict": {key: written_type(item) for key, item in fields.items()}}
+            return table | ({"optional": sorted(optional)} if optional else {})
+    inner = written_type(declared.item)
+    return str(declared) if isinstance(inner, str) else {"or_none": inner}
 
 
 def _parse_leaf(written: str, tolerance: Tolerance) -> Type:

@@ -2,6 +2,7 @@
 
 - A *mutant* is the reference with one deliberate change (`mutants`). A case that it fails *kills*
   it. It is a *survivor* if the cases do not kill it.
+  Some mutants, such as one that returns its input, must never survive (`required`).
 - A *probe* is an extra input, made by perturbing a case (`probes`). It is *fair* if all right
   solutions must agree on it (`fairness`).
 - A *coverage gap* is a fair probe that a survivor clearly fails.

@@ -40,9 +40,11 @@ def allowed_share(problem: Problem) -> float:
 def answered(loaded: LoadedProblem, cases: Sequence[Case]) -> list[PreparedCase]:
     """Return the cases that the reference answers, prepared with its answers.
 
-    A result with NaN is not an answer. Nor is one with infinity, unless a stored case expects that.
+    A result with NaN is not an answer. Nor is one with infinity, unless a stored case expects that,
+    or none are stored yet.
     """
-    has_infinity = any(_expects_any(np.isinf, prepared) for prepared in loaded.stored)
+    is_new = not loaded.problem.cases.exists()
+    has_infinity = is_new or any(_expects_any(np.isinf, prepared) for prepared in loaded.stored)
     return [
         prepared
         for prepared in _prepared(loaded, _finished(loaded, cases))
@@ -111,5 +113,7 @@ def _nudged(loaded: LoadedProblem, case: Case, direction: int) -> Case:
     for path, leaf in leaves(plain(inputs)):
         if is_float(leaf):
             step = direction * _NUDGE_EPSILONS * float(np.finfo(np.asarray(leaf).dtype).eps)
-            inputs = loaded.allowed(replaced(plain(inputs), path, nudged(leaf, step))) or inputs
+            # Moving zeros and ties apart finds the corners at which several gradients are right.
+            moved = nudged(leaf, step, apart=path[0] in loaded.problem.differentiated)
+            inputs = loaded.allowed(replaced(plain(inputs), path, moved)) or inputs
     return replace(case, input=inputs, expected=None)

@@ -30,7 +30,7 @@ def mutants_of(problem: Problem, cases: Sequence[PreparedCase], max_edits: int) 
     usual = _usual_values(cases)
     rules = list(_ignored_keys(usual))
     for function in Source(text).functions():
-        rules += _constant_answers(function, _first_number(cases[0]))
+        rules += constant_answers(function, first_number(cases[0]))
         rules += _ignored_arguments(function, usual)
     # Going backwards keeps the earlier description where two rules give the same text.
     descriptions: dict[str, str] = {}
@@ -44,7 +44,7 @@ def mutants_of(problem: Problem, cases: Sequence[PreparedCase], max_edits: int) 
     return [*crude, *islice(edits, max_edits)]
 
 
-def _constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tuple[str, Rule]]:
+def constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tuple[str, Rule]]:
     """Yield described rules that fill the result, or one item of it, with a constant.
 
     number: a constant to try for the whole result, besides 0 and 1.
@@ -75,18 +75,20 @@ def _constant_answers(function: ast.FunctionDef, number: float) -> Iterator[tupl
         yield description, wrapping("_item_filled_with", 0, key)
 
 
+def beginning_with(function: ast.FunctionDef, statement: str) -> Rule:
+    """Return a rule that puts a statement at the start of a function."""
+
+    def rule(node: ast.AST) -> None:
+        if isinstance(node, ast.FunctionDef) and node.lineno == function.lineno:
+            node.body[:0] = ast.parse(statement).body
+
+    return rule
+
+
 def _ignored_arguments(
     function: ast.FunctionDef, usual: dict[str, Any]
 ) -> Iterator[tuple[str, Rule]]:
     """Yield described rules that set an argument to 0, 1, its default or its usual value."""
-
-    def beginning_with(statement: str) -> Rule:
-        def rule(node: ast.AST) -> None:
-            if isinstance(node, ast.FunctionDef) and node.lineno == function.lineno:
-                node.body[:0] = ast.parse(statement).body
-
-        return rule
-
     given = function.args
     positional = [*given.posonlyargs, *given.args]
     defaults = dict(zip(positional[::-1], given.defaults[::-1], strict=False))
@@ -100,7 +102,7 @@ def _ignored_arguments(
         fixed += [repr(usual[name])] if name in usual else []
         values |= {each: each for each in fixed}
         for shown, value in values.items():
-            rule = beginning_with(f"{name} = {value}")
+            rule = beginning_with(function, f"{name} = {value}")
             yield f"{function.name} takes `{name}` to be {shown}, whatever it is given", rule
 
 
@@ -134,7 +136,7 @@ def _usual_values(cases: Sequence[PreparedCase]) -> dict[str, Any]:
     return {name: counts.most_common(1)[0][0] for name, counts in seen.items()}
 
 
-def _first_number(prepared: PreparedCase) -> float:
+def first_number(prepared: PreparedCase) -> float:
     """Return the first finite number in the case's expected result, or 0 if there is none."""
     numbers = (number for each in prepared.expectation.outputs for number in each.expected.flat)
     return next(

@@ -9,7 +9,7 @@ from grader.authoring.attack.budget import affordable, max_mutants
 from grader.authoring.attack.fairness import answered, undisputed
 from grader.authoring.attack.mutants import mutants_of
 from grader.authoring.attack.probes import probes
-from grader.authoring.attack.trials import Trials, margins, passes
+from grader.authoring.attack.trials import Trials, first_failed, margins, passes
 from grader.authoring.cases import FOUND_BY_ATTACK, entry_for, layout
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem, Suite
@@ -49,6 +49,18 @@ class CoverageGap:
         )
 
 
+@dataclass(frozen=True)
+class Audit:
+    """What one group of cases would achieve alone, such as the calls of an author's own tests.
+
+    missed: descriptions of the mutants that it passes, and that the other cases kill.
+    """
+
+    cases: int
+    killed: int
+    missed: list[str]
+
+
 @dataclass
 class Attack:
     """The result of an attack on one problem's cases.
@@ -64,39 +76,79 @@ class Attack:
     probes: int = 0
     gaps: list[CoverageGap] = field(default_factory=list)
     alike: list[str] = field(default_factory=list)
+    audit: Audit | None = None
 
 
-def attack(suites: Sequence[Suite], progress: Callable[[str], None], effort: int = 1) -> Attack:
+def attack(
+    suites: Sequence[Suite],
+    progress: Callable[[str], None],
+    effort: int = 1,
+    further: Sequence[Mutant] = (),
+    audited: str = "",
+) -> Attack:
     """Run the reference's mutants on the cases, and find inputs that kill the survivors.
 
     suites: all of the problem's cases, once for each of a few seeds.
     progress: is told of each step.
     effort: multiplies the budgets.
+    further: mutants to try besides the usual ones.
+    audited: a group of cases, for which to find what it would kill alone.
     """
     loaded = suites[0].loaded
     quick = affordable(loaded, loaded.stored, effort)
     # Start with an example. Its values are ordinary, so it kills more than the smallest case does.
     first = next((each for each in quick if each.case.group == EXAMPLES), next(iter(quick)))
-    mutants = mutants_of(loaded.problem, loaded.stored, max_mutants(quick[first], effort))
+    usual = mutants_of(loaded.problem, loaded.stored, max_mutants(quick[first], effort))
+    mutants = list({mutant.text: mutant for mutant in (*usual, *further)}.values())
     progress(f"{len(mutants)} mutants")
-    in_order = [first, *(each for each in quick if each is not first)]
-    survivors = _passing(loaded, in_order, mutants)
-    if not survivors:
-        return Attack(len(mutants), len(mutants))
+    # The audited cases come first, so that a mutant's first failure shows whether they kill it.
+    in_audit = _smallest_first([each for each in loaded.stored if each.case.group == audited])
+    in_order = list(dict.fromkeys([*in_audit, first, *quick]))
+    failures = Trials(loaded, in_order).run([mutant.text for mutant in mutants], first_failed)
+    failed = dict(zip(mutants, failures, strict=True))
+    survivors = [mutant for mutant in mutants if failed[mutant] == []]
+    result = Attack(len(mutants), len(mutants))
+    if survivors:
+        progress(f"{len(survivors)} mutants that pass the stored cases")
+        costly = [each for each in loaded.stored if each not in in_order]
+        survivors = _attack_survivors(result, suites, survivors, costly, effort)
+    if in_audit:
+        passing = [
+            m for m, cases in failed.items() if cases is not None and not {*cases} & {*in_audit}
+        ]
+        # An edit is more like a learner's mistake than a constant is, so those are named first.
+        missed = sorted((m for m in passing if m not in survivors), key=lambda m: not m.family)
+        result.audit = Audit(
+            len(in_audit), len(mutants) - len(passing), [m.description for m in missed]
+        )
+    return result
 
-    progress(f"{len(survivors)} mutants that pass the stored cases")
+
+def _attack_survivors(
+    result: Attack,
+    suites: Sequence[Suite],
+    survivors: Sequence[Mutant],
+    costly: Sequence[PreparedCase],
+    effort: int,
+) -> list[Mutant]:
+    """Run the survivors on probes, fill in `result`, and return those that no case kills.
+
+    costly: the stored cases that they have not been run on.
+    """
+    loaded = suites[0].loaded
     fresh = [_smallest_first([each for each in suite.cases if each.fresh]) for suite in suites]
     tried = _probes(loaded, fresh[0], effort)
     killers = _killing_probes(loaded, tried, survivors)
     # Only the mutants that a probe has shown to be wrong are worth running on the costly cases.
-    costly = [each for each in loaded.stored if each not in quick]
     suspects = _passing(loaded, costly, list(killers))
     # To pass on one seed is enough, since some class could be graded with such a seed.
     uncaught = {mutant for cases in fresh for mutant in _passing(loaded, cases, suspects)}
-    gaps = _fewest_gaps({mutant: cases for mutant, cases in killers.items() if mutant in uncaught})
-    alike = [mutant.description for mutant in survivors if mutant not in killers]
-    killed = len(mutants) - len(alike) - len(uncaught)
-    return Attack(len(mutants), killed, len(tried), gaps, alike)
+    alike = [mutant for mutant in survivors if mutant not in killers]
+    result.gaps = _fewest_gaps({m: cases for m, cases in killers.items() if m in uncaught})
+    result.alike = [mutant.description for mutant in alike]
+    result.killed -= len(alike) + len(uncaught)
+    result.probes = len(tried)
+    return [*alike, *uncaught]
 
 
 def store_killing_cases(problem: Problem, gaps: Sequence[CoverageGap]) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -106,6 +107,11 @@ class Trials:
 def passes(verdicts: Verdicts) -> bool:
     """Say whether no case fails, stopping at the first that does."""
     return not any(verdict.failed for _, verdict in verdicts)
+
+
+def first_failed(verdicts: Verdicts) -> list[PreparedCase]:
+    """Return the first case that fails, alone in a list, or [] if none does."""
+    return list(islice((prepared for prepared, verdict in verdicts if verdict.failed), 1))
 
 
 def margin(verdict: CaseVerdict) -> float:

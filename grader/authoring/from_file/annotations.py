@@ -5,6 +5,8 @@ import math
 import re
 from typing import Any
 
+from grader.authoring.from_file.errors import Unsuitable
+
 TomlType = Any  # a type as problem.toml writes it, such as "int" or {"list": "float"}
 
 TYPE_ADVICE = (
@@ -32,17 +34,6 @@ _SIZE = re.compile(r"\w+([-+*/]\w+)*", re.ASCII)
 _MAX_DEPTH = 20
 
 
-class Unreadable(Exception):
-    """The author's file cannot be made into a problem.
-
-    place: the syntax node or `SyntaxError` that gives the line, if there is one.
-    """
-
-    def __init__(self, cause: str, place: object = None) -> None:
-        super().__init__(cause)
-        self.line: int | None = getattr(place, "lineno", None)
-
-
 def last_name(node: ast.AST) -> str:
     """Return a name without its module or its subscript: "Optional" for `typing.Optional[int]`."""
     return ast.unparse(node.value if isinstance(node, ast.Subscript) else node).rpartition(".")[2]
@@ -59,12 +50,10 @@ class AnnotationReader:
     """Reads the annotations and defaults of one file, following its aliases and constants.
 
     any_float: the dtype that jaxtyping's `Float` should mean.
-    used: the top-level statements whose definitions it has looked up so far.
     sizes: the names of the sizes that it has met so far.
     """
 
     def __init__(self, tree: ast.Module, any_float: str) -> None:
-        self.used: list[ast.stmt] = []
         self.sizes: set[str] = set()
         self._dtypes = {name: name.lower() for name in _EXACT_DTYPES}
         self._dtypes |= dict.fromkeys(_ANY_FLOAT, any_float) | {"Int": "int64", "Integer": "int64"}
@@ -82,7 +71,7 @@ class AnnotationReader:
                     self._imported |= {each.asname: each.name for each in names if each.asname}
 
     def value_of(self, written: ast.expr, depth: int = 0) -> Any:
-        """Return a default's value, without running it. Raises `Unreadable` if that takes code."""
+        """Return a default's value, without running it. Raises `Unsuitable` if that takes code."""
 
         def inner(item: ast.expr) -> Any:
             return self.value_of(item, depth + 1)
@@ -91,7 +80,9 @@ class AnnotationReader:
             match self._resolved(written) if depth < _MAX_DEPTH else None:
                 case ast.Constant(value=None | int() | float() | str() as value):
                     return value
-                case ast.Tuple(elts=items) | ast.List(elts=items):
+                case ast.Tuple(elts=items):
+                    return tuple(inner(item) for item in items)
+                case ast.List(elts=items):
                     return [inner(item) for item in items]
                 case ast.Attribute(attr=name) if name in _CONSTANTS:
                     return _CONSTANTS[name]
@@ -103,7 +94,7 @@ class AnnotationReader:
                     return inner(left) / inner(right)
         except (ValueError, TypeError, ArithmeticError):
             pass
-        raise Unreadable(f"the default {ast.unparse(written)} must be a literal", written)
+        raise Unsuitable(f"the default {ast.unparse(written)} must be a literal", written)
 
     def choices_of(self, annotation: ast.expr) -> list[Any]:
         """Return the values of a `Literal`, which may be within a union. Otherwise return []."""
@@ -112,26 +103,44 @@ class AnnotationReader:
             return [self.value_of(item) for item in _subscript_items(node)]
         return next(filter(None, map(self.choices_of, _union_members(node))), [])
 
+    def dims_of(self, annotation: ast.expr | None) -> list[str]:
+        """Return the sizes in an array's annotation, or [] if it gives none."""
+        try:
+            written = str(self.type_of(annotation)) if annotation else ""
+        except Unsuitable:
+            return []
+        shape = re.match(r"[\w ]+ \[(.+)\]", written)
+        return shape[1].split(", ") if shape else []
+
+    def says_int(self, annotation: ast.expr | None) -> bool:
+        """Say whether an annotation asks for integers, and does not allow floats."""
+        text = ast.unparse(self._resolved(self._unquoted(annotation))) if annotation else ""
+        return (
+            bool(re.search(r"\b(int|U?Int\d*|Integer|LongTensor)\b", text)) and "float" not in text
+        )
+
     def type_of(self, annotation: ast.expr, *, is_result: bool = False, depth: int = 0) -> TomlType:
-        """Return an annotation as a type of `problem.toml`. Raises `Unreadable` if it has none."""
+        """Return an annotation as a type of `problem.toml`. Raises `Unsuitable` if it has none."""
 
         def inner(item: ast.expr) -> TomlType:
             return self.type_of(item, is_result=is_result, depth=depth + 1)
 
         node = self._resolved(self._unquoted(annotation))
         if depth > _MAX_DEPTH:
-            raise Unreadable(f"{ast.unparse(annotation)} is defined by itself", annotation)
+            raise Unsuitable(f"{ast.unparse(annotation)} is defined by itself", annotation)
         if members := _union_members(node):
             kinds = [inner(each) for each in members if ast.unparse(each) != "None"]
             allows_none = len(kinds) < len(members)
             if kinds in (["int", "float"], ["float", "int"]):
                 kinds = ["float"]
             if len(kinds) != 1:
-                raise Unreadable(f"{ast.unparse(annotation)} must be one type", annotation)
+                raise Unsuitable(f"{ast.unparse(annotation)} must be one type", annotation)
             return or_none(kinds[0]) if allows_none else kinds[0]
         match node:
             case ast.Name(id="float" | "int" | "bool" | "str" as name):
                 return name
+            case ast.Constant(value=None) if is_result:
+                return "None"
             case ast.ClassDef(bases=[base]) if last_name(base) in ("TypedDict", "NamedTuple"):
                 lines = (each for each in node.body if isinstance(each, ast.AnnAssign))
                 fields = {ast.unparse(line.target): inner(line.annotation) for line in lines}
@@ -158,7 +167,7 @@ class AnnotationReader:
                         return {"tuple": [inner(item) for item in items]}
                     case "dict" | "Dict" | "Mapping", [ast.Name(id="str"), item]:
                         return {"map": inner(item)}
-        raise Unreadable(
+        raise Unsuitable(
             f"cannot read the type {ast.unparse(annotation)}. {TYPE_ADVICE}", annotation
         )
 
@@ -193,7 +202,6 @@ class AnnotationReader:
         for _ in range(_MAX_DEPTH):
             if not isinstance(node, ast.Name) or not (statement := self._definitions.get(node.id)):
                 break
-            self.used.append(statement)
             if isinstance(statement, ast.ClassDef):
                 return statement
             node = statement.value or node
@@ -227,5 +235,5 @@ def _dim(written: str, is_result: bool, node: ast.expr) -> str:
     if dim.startswith("_") or (is_result and not re.fullmatch(r"\w+", dim, re.ASCII)):
         return "*"
     if not _SIZE.fullmatch(dim := re.sub("[{}]", "", dim).replace("//", "/")):
-        raise Unreadable(f"cannot read the size {written}. Write a name, 4*D, *batch or _", node)
+        raise Unsuitable(f"cannot read the size {written}. Write a name, 4*D, *batch or _", node)
     return dim

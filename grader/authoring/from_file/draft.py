@@ -1,290 +1,254 @@
-"""Build a problem in a temporary pack, verify it there, and copy it into the author's pack."""
+"""Write a problem's files into a temporary pack, and improve them by trying them out."""
 
-import json
+import math
 import re
-import shutil
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from grader.authoring.attack.surviving_mutants import store_killing_cases
-from grader.authoring.cases import regenerate, write
-from grader.authoring.from_file import constraints, state, texts
-from grader.authoring.from_file.annotations import Unreadable
-from grader.authoring.from_file.constraints import Constraint
-from grader.authoring.from_file.signature import Signature, read_signature
-from grader.authoring.new import refuse_existing
-from grader.authoring.verify import SEEDS, Progress, Proof, verify
-from grader.drawing.context import Undrawable
+import numpy as np
+
+from grader.authoring.attack.fairness import answered, undisputed
+from grader.authoring.cases import entry_for, layout, regenerate, write
+from grader.authoring.from_file import constraints, handouts, texts
+from grader.authoring.from_file.errors import Unsuitable
+from grader.authoring.from_file.interface import Example, Interface, sizes_of
+from grader.authoring.from_file.learning import Learnt
+from grader.authoring.from_file.subject import Subject
+from grader.drawing.context import Undrawable, upstream_for
+from grader.drawing.examples import fitted
 from grader.drawing.plans import GROUPS, PLAIN_GROUPS
+from grader.grading.suite import LoadedProblem
 from grader.judge import Judge
 from grader.model.errors import PackError
-from grader.model.report import Verdict
-from grader.model.values import size, to_json
+from grader.model.values import leaves, plain, size, to_json
+from grader.mutation.precision import in_double
 from grader.pack.cases import Case
-from grader.pack.problem import EXAMPLES, Problem
-from grader.pack.sizes import Sizes
+from grader.pack.problem import EXAMPLES, Limits
 from grader.runner.interface import Runner
 
-# The tolerances that a problem may get, each both absolute and relative.
-_AUTO_TOLERANCE = 0.0  # stands for "auto"
-_FLOAT64_TOLERANCE = 1e-6
-_FLOAT32_TOLERANCE = 1e-4  # for a reference that fixes float32 itself, which rules out "auto"
-# If making float64 the default dtype moves a result by more than this many tolerances, the
-# reference rounds to float32 on the way. A larger limit would miss some that do.
+FIXED_TOLERANCE = {"atol": 1e-6, "rtol": 1e-6}  # for float64. It allows a constant in float32.
+# If computing wholly in float64 moves a result by more than this many tolerances, the reference
+# rounds to float32 on the way. A larger limit would miss some that do.
 _MAX_DTYPE_EFFECT = 0.001
 # Two sizes must be equal in this many cases, and differ in none, to count as always equal. With
 # fewer, they could be equal by chance.
 _MIN_EQUAL_CASES = 5
-# How many times to verify at most, adding cases for the coverage gaps in between. More rounds can
-# close more gaps, and take longer.
-_VERIFY_ROUNDS = 3
-# An error that matches this may go away in another precision.
-_ABOUT_DTYPES = re.compile(r"dtype|float32|\bDouble\b")
 _DEFAULT_TO_FLOAT64 = "\nimport torch\ntorch.set_default_dtype(torch.float64)\n"
-# The problem.toml under which `peek.py` runs as the driver.
-_PEEK_MANIFEST = """\
-format = 1
-title = "Peek"
-function = {}
-arguments = [{{ name = "request", type = "str" }}]
-result = "str"
-groups = [{{ name = "examples" }}]
-"""
-
-
-@dataclass(frozen=True)
-class CreatedProblem:
-    """A problem that `make` has written, and the result of verifying it."""
-
-    files: list[Path]
-    constraints: list[str]  # in words
-    proof: Proof
-
-
-class _Precision(NamedTuple):
-    any_float: str  # the dtype that jaxtyping's `Float` is taken to mean
-    tolerance: float
-
-
-def make(root: Path, slug: str, text: str, runner: Runner, progress: Progress) -> CreatedProblem:
-    """Make a problem from the source `text`, and write it into the pack at `root`.
-
-    If this raises `FileExistsError`, `Unreadable` or `PackError`, nothing is written. A problem
-    that only fails verification is written, with its faults in the proof.
-    """
-    refuse_existing(root, slug)
-    with tempfile.TemporaryDirectory() as folder:
-        progress("drawing cases")
-        draft = settled(Path(folder), slug, text, runner)
-        proof = draft.prove(progress)
-        files = sorted(path for path in draft.root.rglob("*") if path.is_file())
-        written = [root / path.relative_to(draft.root) for path in files]
-        for path, target in zip(files, written, strict=True):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, target)
-    return CreatedProblem(written, draft.constraints_in_words, proof)
-
-
-def settled(folder: Path, slug: str, text: str, runner: Runner) -> "ProblemDraft":
-    """Return a draft with its files written under `folder`, in the first precision that works.
-
-    That is float64 if the reference really computes in it, then float32 with the tolerance "auto",
-    and then a fixed, wide tolerance. If none works, the first error is raised.
-    """
-    precisions = []
-    for any_float in ("float64", "float32"):
-        signature = read_signature(text, slug, any_float)
-        is_coarse = re.search(r"float(32|16) \[", json.dumps([signature.inputs, signature.result]))
-        precisions.append(
-            _Precision(any_float, _AUTO_TOLERANCE if is_coarse else _FLOAT64_TOLERANCE)
-        )
-    if precisions[0].tolerance == precisions[1].tolerance:
-        del precisions[1]  # Either the file has no `Float`, or it names a coarse dtype anyway.
-    precisions.append(_Precision(precisions[-1].any_float, _FLOAT32_TOLERANCE))
-    errors: list[Exception] = []
-    for number, (any_float, tolerance) in enumerate(precisions):
-        signature = read_signature(text, slug, any_float)
-        draft = ProblemDraft(folder / str(number), slug, signature, tolerance, runner)
-        try:
-            if draft.write_files():
-                return draft
-        except (PackError, Unreadable) as error:
-            errors.append(error)
-            if not _ABOUT_DTYPES.search(f"{error} {getattr(error, 'detail', '')}"):
-                break
-    raise errors[0]
-
-
-def _refuse_equal_sizes(problem: Problem, cases: Sequence[Case]) -> None:
-    """Raise `Unreadable` if two differently named sizes are equal in all the cases.
-
-    Only inputs that the reference answers are kept. So a reference that mixes up two axes would
-    otherwise go unnoticed, with square inputs in every case.
-    """
-    bound: list[Sizes] = [{} for _ in cases]
-    for case, sizes in zip(cases, bound, strict=True):
-        problem.typed_input(case.input, sizes)
-    for one, other in combinations(sorted({name for sizes in bound for name in sizes}), 2):
-        # A size of 1 broadcasts, so it proves nothing.
-        pairs = [(s[one], s[other]) for s in bound if s.get(one, 1) != 1 and s.get(other, 1) != 1]
-        if len(pairs) >= _MIN_EQUAL_CASES and all(a == b for a, b in pairs):
-            raise Unreadable(
-                f"it fits its annotations only where {one} equals {other}. Fix it or, if that is "
-                "meant, give the two one name"
-            )
-
-
-def _rank_as_example(case: Case) -> tuple[bool, bool, int]:
-    """Return a sort key that prefers a non-zero result, then an ordinary case, then a small one."""
-    is_trivial = not re.search("[1-9]|true", json.dumps(to_json(case.expected)))
-    is_ordinary = case.name.startswith(("ordinary", "left-out", "given"))
-    return is_trivial, not is_ordinary, size(case.input)
+_TIMES_THE_REFERENCE = 10  # The time limit is at least this many times what the reference takes.
+_SECONDS_WHILE_DRAFTING = 120
+_MAX_EXAMPLE_ITEMS = 80  # A recorded call up to this size is the one that the statement prints.
 
 
 class ProblemDraft:
     """A problem's files in a temporary pack, which are rewritten as more is learnt about it.
 
     root: the temporary pack.
-    tolerance: both absolute and relative, or 0 for "auto".
+    learnt: the author's examples, if there are any.
+    settings: the keys of `problem.toml` that `interface` does not give.
     """
 
     def __init__(
-        self, root: Path, slug: str, signature: Signature, tolerance: float, runner: Runner
+        self,
+        root: Path,
+        slug: str,
+        interface: Interface,
+        subject: Subject,
+        learnt: Learnt,
+        runner: Runner,
     ) -> None:
-        self.root = root
-        self.constraints: list[Constraint] = []
-        self._has_no_ties = constraints.leaves_ties_open(signature)
-        self._slug = slug
-        self._signature = signature
-        self._tolerance = tolerance
-        self._runner = runner
+        self.root, self.interface = root, interface
+        self.constraints = constraints.from_evidence(interface, learnt.stored)
+        self.without_ties = constraints.without_ties(interface, [*learnt.stored, *learnt.bases])
+        self.settings: dict[str, Any] = {"tolerance": FIXED_TOLERANCE}
+        self._slug, self._subject, self._learnt, self._runner = slug, subject, learnt, runner
+        self._limits = {"limits": {"cpu_seconds": _SECONDS_WHILE_DRAFTING}}
+        self._groups: Sequence[str] = [texts.RECORDED, *GROUPS]
 
-    @property
-    def constraints_in_words(self) -> list[str]:
-        ties = ["floats must differ along each axis of an array"] if self._has_no_ties else []
-        return [each.words for each in self.constraints] + ties
-
-    def write_files(self) -> bool:
-        """Write all of the problem's files, and say whether that succeeded.
-
-        Return False if the tolerance is for float64, but the reference rounds to float32 inside.
-        """
-        signature = self._signature
-        self._write("solutions", "reference.py", signature.text)
-        if signature.module:
-            is_float32 = "float32" in json.dumps([signature.arguments, signature.result])
-            state.declare(signature, "float32" if is_float32 else "float64", self._peek)
-        self._write("problem", "starter.py", texts.starter(signature))
-        self._write("testcases", "generate.py", texts.generator(signature, None))
-        self._write_manifest(GROUPS, changes_inputs=False)
-
-        # Draw once, and learn further constraints from the inputs that the reference accepts.
-        drawn = self._first_draw()
-        plain = [case for case in drawn if case.group in PLAIN_GROUPS]
-        if signature.module:
-            state.name_sizes(signature, [case for case in plain if case.group == "random"])
-        else:
-            _refuse_equal_sizes(self._new_judge().pack.problem(self._slug), plain)
-        needed = list(constraints.observed(plain, self.constraints))
-        if constraints.halves_an_axis(signature):
-            oracle = self._new_judge().load(self._slug).oracle
-            fresh = [case for seed in range(3) for case in oracle.draw("fresh", seed)]
-            needed += constraints.even_sizes(fresh)
-        self._write_rules(self.constraints + needed)
-        self._write_manifest(GROUPS, changes_inputs=False)
-
-        # Draw again, and grade the reference against itself. The manifest forbids changes to the
-        # inputs, so a wrong answer means that the reference makes some.
-        judge = self._new_judge()
-        loaded = judge.load(self._slug)
-        drawn = loaded.oracle.draw("stored", loaded.problem.seed)
-        suite = loaded.custom(drawn)
-        changes_inputs = judge.grade_on(suite, signature.text, diagnose=False).verdict is Verdict.WA
-        if self._tolerance == _FLOAT64_TOLERANCE:
-            in_float64 = judge.grade_on(suite, signature.text + _DEFAULT_TO_FLOAT64, diagnose=False)
-            if any(
-                _MAX_DTYPE_EFFECT < (case.error or 0) < float("inf") for case in in_float64.cases
-            ):
-                return False
-
-        # Choose the example, and keep only the groups that have cases.
-        shown = (each.case for each in suite.cases if each.case.group not in texts.HIDDEN)
-        example = min(shown, key=_rank_as_example)
-        self._write("testcases", "generate.py", texts.generator(signature, example))
-        self._write_manifest(
-            [g for g in GROUPS if any(c.group == g for c in drawn)], changes_inputs
-        )
-
-        judge = self._new_judge()
-        problem = judge.pack.problem(self._slug)
-        written = regenerate(judge, problem)
-        write(problem, written)
-        statement = texts.statement(
-            signature, self.constraints_in_words, written.cases[0], self._tolerance, problem
-        )
-        self._write("problem", "statement.md", statement)
-        return True
-
-    def prove(self, progress: Progress) -> Proof:
-        """Verify the problem, adding cases for any coverage gaps. Return the last proof."""
-        for rounds_left in reversed(range(_VERIFY_ROUNDS)):
-            judge = self._new_judge()
-            proof = verify(judge, self._slug, range(1, SEEDS + 1), progress)
-            if not (rounds_left and proof.attack and proof.attack.gaps):
-                break
-            store_killing_cases(judge.pack.problem(self._slug), proof.attack.gaps)
-        return proof
-
-    def _first_draw(self) -> list[Case]:
-        """Draw cases within the guessed constraints, or without them if they leave no input."""
-        certain = list(constraints.declared(self._signature))
-        guesses = list(constraints.guessed(self._signature))
-        while True:
-            self._write_rules(certain + guesses)
-            try:
-                return self._new_judge().load(self._slug).oracle.draw("stored", 0)
-            except PackError as error:
-                if missing := re.search("No module named (.*)", error.detail):
-                    cause = f"imports {missing[1]}, which is not installed. It must stand alone"
-                    raise Unreadable(cause) from None
-                if not (why := re.search(rf"{Undrawable.__name__}: (.*)", error.detail)):
-                    raise
-                if not guesses:
-                    raise Unreadable(why[1]) from None
-                guesses = []
-
-    def _peek(self, request: str) -> str:
-        """Run `peek.py` on a request in a child, and return its reply. Overwrites problem.toml."""
-        driver = Path(__file__).with_name("peek.py").read_text(encoding="utf-8")
-        path = self._write("problem", "driver.py", driver)
-        self._write(
-            "problem", "problem.toml", _PEEK_MANIFEST.format(f'"{self._signature.answer.name}"')
-        )
-        case = Case("building", EXAMPLES, {"request": request})
-        (answered,) = self._new_judge().load(self._slug).oracle.answer([case])
-        path.unlink()
-        return str(answered.expected)
-
-    def _write_rules(self, found: list[Constraint]) -> None:
-        """Make these the draft's constraints, and write them to `rules.py`."""
-        self.constraints = found
-        self._write("testcases", "rules.py", texts.rules(self._signature, found, self._has_no_ties))
-
-    def _write_manifest(self, groups: Sequence[str], changes_inputs: bool) -> None:
-        text = texts.manifest(self._slug, self._signature, groups, self._tolerance, changes_inputs)
-        self._write("problem", "problem.toml", text)
-
-    def _new_judge(self) -> Judge:
+    def new_judge(self) -> Judge:
         """Return a new judge. An earlier one would not see the files that have changed since."""
         return Judge(self.root, sandbox="auto", runner=self._runner)
 
-    def _write(self, folder: str, name: str, text: str) -> Path:
-        """Write the file `folder/SLUG/name` in the temporary pack, and return its path."""
+    def draw(self) -> list[Case]:
+        """Write the files as things stand, and draw the stored cases. Raises `Unsuitable`."""
+        self._write_sources(None)
+        try:
+            loaded = self._load()
+            return loaded.oracle.draw("stored", loaded.problem.seed)
+        except PackError as error:
+            if why := re.search(rf"{Undrawable.__name__}: (.*)", error.detail):
+                raise Unsuitable(why[1]) from None
+            raise
+
+    def add_constraints(self, drawn: Sequence[Case]) -> bool:
+        """Add the constraints that these cases show the reference to need. Say whether there are any."""
+        plain_inputs = [case.input for case in drawn if case.group in PLAIN_GROUPS]
+        needed = constraints.observed(self.interface, plain_inputs, self.constraints)
+        examples = [each.inputs for each in (*self._learnt.stored, *self._learnt.bases)]
+        before, self.constraints = (
+            self.constraints,
+            constraints.admitting([*self.constraints, *needed], examples),
+        )
+        return self.constraints != before
+
+    def refuse_equal_sizes(self, drawn: Sequence[Case]) -> None:
+        """Raise `Unsuitable` if two sizes that the author named differently are always equal.
+
+        Only inputs that the reference answers are kept. So a reference that mixes up two axes would
+        otherwise go unnoticed, with square inputs in every case.
+        """
+        bound = [sizes_of(self.interface.inputs, c.input) for c in drawn if c.group in PLAIN_GROUPS]
+        for one, other in combinations(sorted({name for sizes in bound for name in sizes}), 2):
+            # A size of 1 broadcasts, so it proves nothing.
+            pairs = [
+                (s[one], s[other]) for s in bound if s.get(one, 1) != 1 and s.get(other, 1) != 1
+            ]
+            if len(pairs) >= _MIN_EQUAL_CASES and all(a == b for a, b in pairs):
+                raise Unsuitable(
+                    f"it fits its annotations only where {one} equals {other}. Fix it or, if that "
+                    "is meant, give the two one name"
+                )
+
+    def rounds_to_float32(self, drawn: Sequence[Case]) -> bool:
+        """Say whether the reference gives other results when it computes wholly in float64."""
+        text = self._subject.text
+        if not re.search(r"torch|float32", text):
+            return False
+        judge = self.new_judge()
+        suite = judge.load(self._slug).custom(drawn)
+        report = judge.grade_on(suite, in_double(text) + _DEFAULT_TO_FLOAT64, diagnose=False)
+        return any(_MAX_DTYPE_EFFECT < (case.error or 0) < math.inf for case in report.cases)
+
+    def finish(self, drawn: Sequence[Case]) -> None:
+        """Write the cases, the statement and the starter. `drawn` is from the latest `draw`."""
+        interface = self.interface
+        self._write_sources(None)
+        recorded = self._recorded_cases()
+        example = self._example(recorded, drawn)
+        self._groups = [g for g in self._groups if any(c.group == g for c in (*recorded, *drawn))]
+        # The generator spells out its example, unless that may be too large to read.
+        by_hand = [example, *recorded] if self._learnt.stored else []
+        self._write_sources(None if by_hand else example)
+        entries = [entry_for(case) for case in by_hand]
+        if entries:
+            self._write("testcases", "cases.json", layout({"format": 1, "cases": entries}))
+        judge = self.new_judge()
+        problem = judge.pack.problem(self._slug)
+        written = regenerate(judge, problem)
+        write(problem, written)
+        seconds = (
+            _TIMES_THE_REFERENCE
+            * judge.load(self._slug).oracle.timed_answers(written.cases).cpu_seconds
+        )
+        self._limits = (
+            {"limits": {"cpu_seconds": math.ceil(seconds)}} if seconds > Limits.cpu_seconds else {}
+        )
+        self._write_sources(None if by_hand else example)
+        has_no_ties = bool(self.without_ties)
+        statement = handouts.statement(
+            interface, problem, self.constraints, written.cases[0], has_no_ties=has_no_ties
+        )
+        self._write("problem", "statement.md", statement)
+        self._write("problem", "starter.py", handouts.starter(interface))
+
+    def _recorded_cases(self) -> list[Case]:
+        """Return the examples as cases, but for any that would not be fair."""
+        loaded, cases = self._load(), {}
+        for example in self._learnt.stored:
+            word = re.sub(r"[\W_]+", "-", example.name).strip("-").lower() or "call"
+            name = next(n for i in count(1) if (n := f"{word}-{i}") not in cases)
+            if inputs := loaded.allowed(self._as_input(example)):
+                cases[name] = Case(
+                    name, texts.RECORDED if example.is_recorded else "random", inputs
+                )
+        prepared = answered(loaded, list(cases.values()))
+        if self.interface.gradients:  # At a corner, such as ReLU's, several gradients are right.
+            prepared = undisputed(loaded, prepared)
+        kept = [replace(each.case, tolerance=None) for each in prepared]
+        wanted = sum(each.is_recorded for each in self._learnt.stored)
+        if lost := wanted - sum(each.group == texts.RECORDED for each in kept):
+            self.interface.notes.append(
+                f"{lost} of the {wanted} recorded calls are not stored, as their results are of "
+                "another type, or their gradients are not unique."
+            )
+        return kept
+
+    def _as_input(self, example: Example, *, with_weights: bool = True) -> dict[str, Any]:
+        """Return an example as the input of a case, with whatever a module or its gradients need."""
+        interface, module = self.interface, self.interface.module
+        inputs: dict[str, Any] = {
+            name: value
+            for name, value in example.inputs.items()
+            if name in interface.inputs.fields
+            and not (name in example.left_out and name in interface.defaults)
+        }
+        if "mode" in module:
+            inputs["training"] = example.training
+        parts = [part for part in ("parameters", "buffers")[not with_weights :] if part in module]
+        constructor = {
+            n: v for n, v in example.inputs.items() if n in (interface.calling.constructor or ())
+        }
+        for built in self._subject.build([constructor], 1) if parts else ():
+            for part in parts:
+                declared = self._load().problem.arguments
+                kind: Any = next(each.type for each in declared if each.name == part)
+                sizes = sizes_of(interface.inputs, example.inputs) | {
+                    n: v for n, v in constructor.items() if type(v) is int
+                }
+                inputs[part] = {
+                    key: replace(
+                        fresh, data=fitted(plain(example.state.get(key, fresh)), fresh.shape)
+                    )
+                    for key, fresh in getattr(built, part).items()
+                    if key in kind.spelled_out(sizes).fields
+                }
+        if interface.gradients and with_weights and (trial := self._subject.call(example.inputs)):
+            inputs["dout"] = upstream_for(trial.result, np.random.default_rng(0))
+        return inputs
+
+    def _example(self, recorded: Sequence[Case], drawn: Sequence[Case]) -> Case:
+        """Return the case for the statement: a small and ordinary one, whose result is not zero."""
+
+        def rank(case: Case) -> tuple[bool, bool, bool, int]:
+            is_trivial = not any(
+                np.any(leaf)
+                for _, leaf in leaves(plain(case.expected))
+                if not isinstance(leaf, str)
+            )
+            is_own = case.group == texts.RECORDED and size(case.input) <= _MAX_EXAMPLE_ITEMS
+            is_ordinary = case.name.startswith(("ordinary", "left-out", "given"))
+            return is_trivial, not is_own, not is_ordinary, size(case.input)
+
+        shown = [case for case in drawn if case.group not in texts.HIDDEN]
+        shown = self._load().oracle.timed_answers(shown).cases if shown else []
+        best = min([*(each for each in recorded if each.group == texts.RECORDED), *shown], key=rank)
+        return replace(best, name="example-1", group=EXAMPLES)
+
+    def _write_sources(self, example: Case | None) -> None:
+        """Write every file that the cases are drawn from."""
+        interface, bases = self.interface, self._learnt.bases
+        self._write("solutions", "reference.py", self._subject.text)
+        if interface.calling.driver:
+            self._write("problem", "driver.py", interface.calling.driver)
+        manifest = texts.manifest(self._slug, interface, self._groups, self.settings | self._limits)
+        self._write("problem", "problem.toml", manifest)
+        self._write("testcases", "rules.py", texts.rules(self.constraints, self.without_ties))
+        self._write(
+            "testcases",
+            "generate.py",
+            texts.generator(interface, example, has_examples=bool(bases)),
+        )
+        if bases:
+            inputs = [to_json(self._as_input(each, with_weights=False)) for each in bases]
+            self._write("testcases", texts.EXAMPLES_FILE, layout(inputs) + "\n")
+
+    def _load(self) -> LoadedProblem:
+        return self.new_judge().load(self._slug)
+
+    def _write(self, folder: str, name: str, text: str) -> None:
+        """Write the file `folder/SLUG/name` in the temporary pack."""
         path = self.root / folder / self._slug / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
-        return path

@@ -2,7 +2,7 @@
 
 `grade PATH` grades one submission, and is in `grading.py`. Start reading there. The subcommands are
 grouped by who uses them, in modules that each list theirs in `COMMANDS`: `learners.py`,
-`practising.py`, `authors.py`, `teachers.py` (with `classes.py`) and `backends.py`. This file joins
+`practising.py`, `new.py`, `authors.py`, `teachers.py` (with `classes.py`) and `backends.py`. This file joins
 them into one command, and turns exceptions into messages and exit statuses.
 
 All of this runs in the judge's process. Each command imports what it needs only when it runs, so
@@ -17,7 +17,7 @@ import click
 
 from grader import __version__
 from grader.formats.escaping import escape_controls
-from grader.frontends.cli import authors, backends, grading, learners, practising, repeats, teachers
+from grader.frontends.cli import authors, backends, grading, learners, new, practising, repeats, teachers
 from grader.frontends.cli.common import Exit
 from grader.model.errors import GraderError, UnknownProblem
 
@@ -71,7 +71,7 @@ class _Commands(repeats.NoRepeatsGroup):
     cls=_Commands,
     commands=[
         command
-        for module in (learners, practising, authors, teachers, backends)
+        for module in (learners, practising, new, authors, teachers, backends)
         for command in module.COMMANDS
     ],
     context_settings={"help_option_names": _HELP, "ignore_unknown_options": True},

@@ -1,10 +1,9 @@
-"""The commands for authors: `grade new`, `grade cases`, `grade verify` and `grade stress`."""
+"""The commands for authors: `grade cases`, `grade verify` and `grade stress`."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +15,12 @@ from grader.frontends.cli.common import Exit
 from grader.model.report import Verdict
 
 if TYPE_CHECKING:
-    from grader.authoring.from_file.draft import CreatedProblem
     from grader.judge import Judge
 
 _PROGRESS_SECONDS = 0.2  # between updates of the step that `grade verify` shows
 
 
-def _judge(pack: Path | None, seed: int | None = None) -> "Judge":
+def judge_of(pack: Path | None, seed: int | None = None) -> "Judge":
     """Return a judge for `pack`. Without one, the working folder is used if it is a pack."""
     from grader.judge import Judge
 
@@ -33,6 +31,14 @@ def _judge(pack: Path | None, seed: int | None = None) -> "Judge":
 
 _slugs_argument = click.argument("slugs", nargs=-1, metavar="[SLUG]...")
 _track_option = click.option("--track", metavar="NAME", help="Every step of this track, too.")
+effort_option = click.option(
+    "--effort",
+    type=click.IntRange(0, 100),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="How hard to attack the cases. 0 leaves the attack out.",
+)
 
 
 def _chosen_slugs(judge: "Judge", slugs: tuple[str, ...], track: str | None) -> list[str]:
@@ -46,11 +52,17 @@ def _chosen_slugs(judge: "Judge", slugs: tuple[str, ...], track: str | None) -> 
 
 
 @contextmanager
-def _progress(subject: str) -> Iterator[Callable[[str], None]]:
-    """Show a spinner on a terminal, and give a function that sets the step shown beside it."""
+def progress_of(subject: str, *, when_piped: bool = False) -> Iterator[Callable[[str], None]]:
+    """Show a spinner on a terminal, and give a function that sets the step shown beside it.
+
+    when_piped: where there is no terminal, print a line for each new step.
+    """
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     console = common.console(stderr=True)
+    if when_piped and not console.is_terminal:
+        yield cache(lambda step: click.echo(one_line(f"{subject}: {step}"), err=True))
+        return
     columns = (
         SpinnerColumn("line"),
         TimeElapsedColumn(),
@@ -63,12 +75,12 @@ def _progress(subject: str) -> Iterator[Callable[[str], None]]:
         yield lambda step: bar.update(task, description=one_line(f"{subject}: {step}"))
 
 
-def _write_cases(judge: "Judge", slug: str) -> None:
+def write_cases(judge: "Judge", slug: str) -> None:
     """Regenerate a problem's cases.json, and print what was done."""
     from grader.authoring.cases import regenerate, write
 
     problem = judge.pack.problem(slug)
-    with _progress(slug):
+    with progress_of(slug):
         written = regenerate(judge, problem)
     by_hand = f" ({written.by_hand} added by hand)" if written.by_hand else ""
     state = "written" if write(problem, written) else "unchanged"
@@ -77,88 +89,15 @@ def _write_cases(judge: "Judge", slug: str) -> None:
         click.echo(one_line(f"  Dropped, as no longer allowed: {', '.join(written.dropped)}"))
 
 
-def _make_from_file(reference: Path, pack: Path, slug: str) -> "CreatedProblem":
-    """Make a problem of the function or module in the file `reference`, for `grade new --from`."""
-    from grader.authoring.from_file.annotations import Unreadable
-    from grader.authoring.from_file.draft import make
-    from grader.authoring.from_file.signature import decoded
-    from grader.model.errors import PackError
-    from grader.runner.launch import CAN_FORK
-    from grader.runner.pool import Pool
-
-    try:
-        text = decoded(reference)
-        pool = Pool(pack.resolve(), "auto", spawn=not CAN_FORK)
-        with closing(pool), _progress(slug) as progress:
-            return make(pack, slug, text, pool, progress)
-    except Unreadable as error:
-        place = f"{reference}, line {error.line}" if error.line else reference
-        raise click.ClickException(one_line(f"{place}: {error}")) from None
-    except PackError as error:
-        cause = f"No problem was made of {reference}.\n{error.in_full()}"
-        raise click.ClickException(escape_controls(cause)) from None
-
-
-def _print_proof_and_constraints(made: "CreatedProblem") -> None:
-    from grader.authoring.verify import SEEDS
-    from grader.frontends.cli.proof import render
-
-    click.echo()
-    common.print_trimmed(*render(made.proof, SEEDS))
-    if made.constraints:
-        click.echo("Check these constraints, which are guesses. They are in rules.py:")
-        click.echo("".join(f"  {one_line(each)}\n" for each in made.constraints))
-
-
-@click.command()
-@click.argument("slug")
-@click.option(
-    "--pack",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=".",
-    metavar="DIR",
-    help="The pack to add it to, which is made if need be. This folder unless given.",
-)
-@click.option(
-    "--from",
-    "reference",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="FILE",
-    help="Make it from this function or module, which has jaxtyping annotations and a docstring.",
-)
-def new(slug: str, pack: Path, reference: Path | None) -> None:
-    """Make a working problem: from your own function, or a small one to edit."""
-    from grader.authoring.new import SLUG, scaffold
-
-    if not SLUG.fullmatch(slug):
-        raise click.UsageError("A slug is lower-case words joined by hyphens, such as layer-norm.")
-    try:
-        made = _make_from_file(reference, pack, slug) if reference else None
-        written = made.files if made else scaffold(pack, slug)
-    except FileExistsError as error:
-        raise click.ClickException(one_line(str(error))) from None
-    for path in written:
-        click.echo(path.relative_to(pack).as_posix())
-    if made:
-        _print_proof_and_constraints(made)
-    else:
-        with _judge(pack) as judge:
-            _write_cases(judge, slug)
-    where = f"{slug} --pack {shlex.quote(str(pack))}"
-    click.echo(one_line(f"Edit these, then run `grade cases {where}` and `grade verify {where}`."))
-    if made and made.proof.faults:
-        sys.exit(Exit.NOT_ACCEPTED)
-
-
 @click.command()
 @_slugs_argument
 @_track_option
 @common.pack_option
 def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
     """Write cases.json from the generator and the reference."""
-    with _judge(pack) as judge:
+    with judge_of(pack) as judge:
         for each in _chosen_slugs(judge, slugs, track):
-            _write_cases(judge, each)
+            write_cases(judge, each)
 
 
 @click.command()
@@ -172,14 +111,7 @@ def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
     metavar="N",
     help="How many seeds each right solution must pass.",
 )
-@click.option(
-    "--effort",
-    type=click.IntRange(0, 100),
-    default=1,
-    show_default=True,
-    metavar="N",
-    help="How hard to attack the cases. 0 leaves the attack out.",
-)
+@effort_option
 @click.option("--add", is_flag=True, help="Add inputs that catch surviving mutants to cases.json.")
 @common.jobs_option
 @common.pack_option
@@ -207,11 +139,11 @@ def verify(
 
     unproved = []
     # The judge is closed before the threads are joined, so that Ctrl-C ends their work.
-    with ThreadPoolExecutor(jobs) as threads, _judge(pack) as judge:
+    with ThreadPoolExecutor(jobs) as threads, judge_of(pack) as judge:
         chosen = _chosen_slugs(judge, slugs, track)
         futures = [(slug, threads.submit(prove_one, slug)) for slug in chosen]
         for slug, future in futures:
-            with _progress(slug) as progress:
+            with progress_of(slug) as progress:
                 while not wait([future], timeout=_PROGRESS_SECONDS).done:
                     progress(steps.get(slug, "starting"))
             proof = future.result()
@@ -248,7 +180,7 @@ def stress(
     from grader.authoring.stress import stress as search_for_case
 
     source = common.read_submission(file)
-    with _judge(pack, seed) as judge:
+    with judge_of(pack, seed) as judge:
         first = judge.grade(source, problem, examples=True)
         if first.problem is None or not any(case.verdict for case in first.cases):
             click.echo(
@@ -257,7 +189,7 @@ def stress(
             )
             sys.exit(Exit.JUDGE_ERROR if first.verdict is Verdict.JE else Exit.NOT_ACCEPTED)
         found = judge.pack.problem(first.problem)
-        with _progress(found.slug) as progress:
+        with progress_of(found.slug) as progress:
             search = search_for_case(judge, found, source, budget, progress)
     if search.case is None:
         click.echo(f"No disagreement in {search.tried} cases (seed {judge.seed}).", err=True)
@@ -270,4 +202,4 @@ def stress(
     sys.exit(Exit.NOT_ACCEPTED)
 
 
-COMMANDS = [new, cases, verify, stress]
+COMMANDS = [cases, verify, stress]

@@ -10,9 +10,11 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.authoring.attack.equivalent_variants import VariantResult
-from grader.authoring.attack.surviving_mutants import Attack
+from grader.authoring.attack.surviving_mutants import Attack, Audit
 from grader.authoring.verify import Proof
 from grader.formats.escaping import escape_controls
+
+_MISSED_SHOWN = 4  # mutants that an audit names
 
 
 def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
@@ -52,6 +54,8 @@ def render(proof: Proof, seeds: int) -> Iterator[RenderableType]:
         yield _table(["Equivalent variant", "Tolerance used"], rows)
     if proof.attack and proof.attack.mutants:
         yield Padding(Text(_describe_attack(proof.attack)), (1, 0, 0, 2))
+    if proof.attack and proof.attack.audit:
+        yield Padding(Text(_describe_audit(proof.attack.audit, proof.attack.mutants)), (0, 0, 0, 2))
 
     for fault in proof.faults:
         yield Text(f"\n  {escape_controls(str(fault))}", "red")
@@ -78,6 +82,16 @@ def _describe_attack(attack: Attack) -> str:
     if attack.alike:
         words += f" Like the reference on {attack.probes} more inputs: {len(attack.alike)}."
     return words
+
+
+def _describe_audit(audit: Audit, mutants: int) -> str:
+    """Return how many mutants the author's own examples would kill, and a few that they miss."""
+    calls = "1 call" if audit.cases == 1 else f"{audit.cases} calls"
+    share = 100 * audit.killed // mutants
+    words = f"Your examples alone ({calls}) could kill at most {audit.killed} ({share}%)."
+    if audit.missed:
+        words += " They miss, for example:"
+    return "\n  ".join([words, *map(escape_controls, audit.missed[:_MISSED_SHOWN])])
 
 
 def _describe_groups(groups: list[str], chosen: set[str]) -> str:
