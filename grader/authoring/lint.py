@@ -50,6 +50,8 @@ def in_fresh_cases(judge: Judge, problem: Problem) -> Iterator[PackError]:
     Raises `PackError` if it fails on a seed. Many seeds are tried, because a draw is cheap, and one
     bad seed would give a whole class a judge error.
     """
+    if not problem.generator.exists():
+        return
     oracle, series = judge.load(problem.slug).oracle, object()
 
     def drawn(seed: int, series: object = None) -> list[object]:

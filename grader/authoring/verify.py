@@ -6,6 +6,7 @@ tolerance, and its wrong solutions must fail and be diagnosed correctly.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -102,13 +103,16 @@ def verify(
         if not proof.faults:
             proof.faults = list(lint.in_files(judge, problem))
         proof.faults += bans.faults(judge.load(slug))
-        if problem.generator.exists():
-            progress("fresh cases")
-            proof.faults += lint.in_fresh_cases(judge, problem)
-        if not proof.faults:  # Otherwise every solution would fail for the same cause.
-            suites = _check_solutions(judge, problem, seeds, proof, progress)
-            if not proof.faults:
-                _check_cases(suites, proof, progress, effort, audited)
+        # Drawing with many seeds takes long, so that goes on beside the other checks.
+        with ThreadPoolExecutor(1) as thread:
+            in_fresh_cases = thread.submit(list, lint.in_fresh_cases(judge, problem))
+            try:
+                if not proof.faults:  # Otherwise every solution would fail for the same cause.
+                    suites = _check_solutions(judge, problem, seeds, proof, progress)
+                    if not proof.faults:
+                        _check_cases(suites, proof, progress, effort, audited)
+            finally:
+                proof.faults[:0] = in_fresh_cases.result()
     except PackError as fault:
         proof.faults.append(fault)
     return proof
@@ -263,7 +267,7 @@ def _check_solutions(
         cause = "is accepted as it stands" if starter.verdict is Verdict.AC else starter.message
         proof.faults.append(problem.starter.error(cause))
 
-    progress("wrong solutions")
+    progress("mistakes")
     Mistakes.of(suite).run_all()
     for form in Mistakes.of(suite).forms:
         report = grade(suite, form.file, form)

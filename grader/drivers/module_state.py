@@ -19,12 +19,18 @@ _MIN_ENTRIES_TO_DIFFER = 32
 
 def convert(module: nn.Module, dtype: torch.dtype) -> None:
     """Cast a module to a float dtype, including the tensors that it keeps as plain attributes."""
-    casts = {torch.float64: nn.Module.double, torch.float32: nn.Module.float}
-    casts.get(dtype, nn.Module.half)(module)
-    for attributes in map(vars, module.modules()):
-        for name, value in attributes.items():
-            if isinstance(value, Tensor) and value.is_floating_point():
-                attributes[name] = value.to(dtype)
+
+    def is_other_float(value: Any) -> bool:
+        return isinstance(value, Tensor) and value.dtype != dtype and value.is_floating_point()
+
+    layers = list(module.modules())
+    # Most modules are in this dtype already, and torch's own cast is slow even then.
+    if any(is_other_float(t) for each in layers for t in (each._parameters | each._buffers).values()):
+        casts = {torch.float64: nn.Module.double, torch.float32: nn.Module.float}
+        casts.get(dtype, nn.Module.half)(module)
+    for attributes in map(vars, layers):
+        for name in [name for name, value in attributes.items() if is_other_float(value)]:
+            attributes[name] = attributes[name].to(dtype)
 
 
 def lookup(module: nn.Module, name: str) -> Any:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from grader.grading.marking import PreparedCase
 from grader.grading.suite import LoadedProblem
+from grader.model.values import leaves
 from grader.mutation.rewriting import rewritten
 
 # Larger budgets and minimums find more coverage gaps, and make `grade verify` slower. Each is
@@ -19,6 +20,8 @@ _MIN_MUTANTS = 60  # likewise
 # This many items of input cost as much as one statement. A smaller number leaves out more of the
 # large cases.
 _ITEMS_PER_STATEMENT = 50
+# Each of a module's parameters takes about as long as this many statements to create and load.
+_STATEMENTS_PER_WEIGHT = 8
 
 
 def affordable(
@@ -26,7 +29,7 @@ def affordable(
 ) -> dict[PreparedCase, float]:
     """Return the cases that fit the budget, cheapest first, each with its cost in statements."""
     costs = {
-        prepared: 1 + statements + prepared.input_size / _ITEMS_PER_STATEMENT
+        prepared: 1 + statements + _cost_of_input(prepared)
         for prepared, statements in zip(cases, _statements_run(loaded, cases), strict=True)
     }
     chosen: dict[PreparedCase, float] = {}
@@ -41,6 +44,11 @@ def affordable(
 def max_mutants(cost_of_first_case: float, effort: int) -> int:
     """Return how many edited mutants to try, given what the first case costs in statements."""
     return effort * max(_MIN_MUTANTS, int(_MUTANTS_BUDGET / cost_of_first_case))
+
+
+def _cost_of_input(prepared: PreparedCase) -> float:
+    weights = sum(1 for _ in leaves(prepared.case.input.get("parameters", ())))
+    return prepared.input_size / _ITEMS_PER_STATEMENT + _STATEMENTS_PER_WEIGHT * weights
 
 
 def _statements_run(loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> list[int]:

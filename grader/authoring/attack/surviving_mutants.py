@@ -185,6 +185,8 @@ def _probes(
     inputs = [*probes(loaded, originals, effort), *small]
     group = _group_for_probes(loaded.problem)
     distinct = {_probe_name(each): each for each in inputs}
+    for each in loaded.stored:  # A mutant that is slow on it may pass it once, and fail it later.
+        distinct.pop(each.case.name, None)
     cases = [Case(name, group, each) for name, each in distinct.items()]
     return list(affordable(loaded, answered(loaded, cases), effort))
 

@@ -1,7 +1,8 @@
-"""Run many versions of a reference in one child, replacing it if one crashes or hits a limit."""
+"""Run many versions of a reference in a few children, replacing any that is stopped."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
@@ -14,6 +15,8 @@ from grader.grading.suite import LoadedProblem
 from grader.model.errors import PackError
 from grader.runner.calls import Batch
 from grader.runner.errors import Stopped
+from grader.runner.launch import CORES
+from grader.runner.pool import MAX_PARALLEL_SERIES
 from grader.runner.wire import Frame
 
 T = TypeVar("T")
@@ -27,6 +30,10 @@ _LATER_STAGE_SIZE = 64
 # mutants that are only slow. A looser one wastes time on those that loop for ever.
 _BASE_SECONDS = 0.05
 _TIMES_THE_REFERENCE = 10
+_MIN_VERSIONS_PER_CHILD = 6  # With fewer, starting another child costs more than it saves.
+# All the proofs that run at once share these threads, so that they do not overload the host.
+_WORKERS = min(CORES, MAX_PARALLEL_SERIES)
+_THREADS = ThreadPoolExecutor(_WORKERS, "trials")
 
 
 @dataclass
@@ -44,7 +51,6 @@ class Trials:
 
     def __init__(self, loaded: LoadedProblem, cases: Sequence[PreparedCase]) -> None:
         self._loaded = loaded
-        self._series = object()  # Runs that pass the same `series` reuse one child.
         self._stages: list[_Stage] = []
         lengths = iter(_FIRST_STAGE_SIZES)
         while cases:
@@ -60,42 +66,55 @@ class Trials:
             reply is identical to the reference's has no verdict. Stages run only as it reads on, so
             it saves time by stopping early.
         """
+        series = object()  # Runs that pass the same `series` reuse one child.
+        if texts and self._stages and not self._stages[0].replies:
+            self._measure_reference(series)
+        count = max(min(_WORKERS, len(texts) // _MIN_VERSIONS_PER_CHILD), 1)
+        every_series = [series, *(object() for _ in range(count - 1))]
+        futures = [
+            _THREADS.submit(self._run_in_turn, texts[start::count], summarise, each)
+            for start, each in enumerate(every_series)
+        ]
+        results: list[T | None] = [None] * len(texts)
+        for start, future in enumerate(futures):
+            results[start::count] = future.result()
+        return results
+
+    def _run_in_turn(
+        self, texts: Sequence[str], summarise: Callable[[Verdicts], T], series: object
+    ) -> list[T | None]:
+        """Do as `run` does, in the one child of a series."""
+        oracle, file = self._loaded.oracle, self._loaded.problem.reference
         results: list[T | None] = []
         is_warm = False
         for text in texts:
-            if not is_warm:
-                self._warm_up()
-            program = self._loaded.oracle.program(self._loaded.problem.reference, text)
+            # The reference runs first, so that a new child's slow first calls are not a mutant's.
+            if not is_warm and self._stages:
+                oracle.program(file).run(self._stages[0].batch, series=series)
             try:
                 with np.errstate(all="ignore"):
-                    results.append(summarise(self._verdicts(program)))
+                    results.append(summarise(self._verdicts(oracle.program(file, text), series)))
                 is_warm = True
             except (Stopped, PackError):
                 results.append(None)
                 is_warm = False
         return results
 
-    def _warm_up(self) -> None:
-        """Run the reference first, so that a new child's slow first calls are not a mutant's.
-
-        The first time, this runs every stage, and records the reference's replies and times. After
-        that it runs only the first stage.
-        """
+    def _measure_reference(self, series: object) -> None:
+        """Record the reference's replies and its time on each stage."""
         file = self._loaded.problem.reference
         reference = self._loaded.oracle.program(file)
         for stage in self._stages:
-            if stage.replies and stage is not self._stages[0]:
-                return
-            execution = reference.run(stage.batch, series=self._series)
+            execution = reference.run(stage.batch, series=series)
             if execution.stopped:
                 raise file.error("does not finish", str(execution.stopped))
             stage.replies = execution.replies
             stage.seconds = _BASE_SECONDS + _TIMES_THE_REFERENCE * execution.cpu_seconds
 
-    def _verdicts(self, program: PackProgram) -> Verdicts:
+    def _verdicts(self, program: PackProgram, series: object) -> Verdicts:
         """Yield a verdict for each case on which the program's reply is not the reference's."""
         for stage in self._stages:
-            execution = program.run(stage.batch, cpu_seconds=stage.seconds, series=self._series)
+            execution = program.run(stage.batch, cpu_seconds=stage.seconds, series=series)
             if execution.stopped:
                 raise execution.stopped
             rows = zip(stage.cases, execution.replies, stage.replies, strict=True)

@@ -234,7 +234,9 @@ class ProblemDraft:
             self._write("problem", "driver.py", interface.calling.driver)
         manifest = texts.manifest(self._slug, interface, self._groups, self.settings | self._limits)
         self._write("problem", "problem.toml", manifest)
-        self._write("testcases", "rules.py", texts.rules(self.constraints, self.without_ties))
+        replays = [e.inputs["calls"] for e in self._learnt.stored if interface.kind == "replay"]
+        rules = texts.rules(self.constraints, self.without_ties, replays)
+        self._write("testcases", "rules.py", rules)
         self._write(
             "testcases",
             "generate.py",

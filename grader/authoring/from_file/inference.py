@@ -126,7 +126,8 @@ class TypeInference:
         if all(isinstance(each, tuple) and len(each) == len(values[0]) for each in values):
             columns = ([(i, each[at]) for i, each in seen] for at in range(len(values[0])))
             return TupleType(tuple(self.of((*path, at), each) for at, each in enumerate(columns)))
-        length = self._site(path, [(index, len(value)) for index, value in seen])
+        lengths = [(index, len(value)) for index, value in seen]
+        length = None if path == ("calls",) else self._site(path, lengths)
         items = [(index, item) for index, value in seen for item in value]
         return ListType(self.of(path, items, is_item=True), length)
 

@@ -54,15 +54,24 @@ from grader.generating import {imported}
 
 def validate(inputs: dict[str, Any]) -> None:
 {checks}'''
-_NO_TIES = '''
+_UNFAIRNESS = """
 
 def unfairness(inputs: dict[str, Any]) -> str | None:
-    """If the statement comes to say how ties are broken, delete this."""
+{checks}    return None
+"""
+_NO_TIES = """\
+    # If the statement comes to say how ties are broken, delete this.
     for path in {paths!r}:
         if any(map(has_ties, values_at(inputs, *path))):
             return f"{{path[-1]}} has a tie, which right answers may break either way"
-    return None
-'''
+"""
+_ONLY_RECORDED = """\
+    # Another sequence could leave out a step that the rest relies on, such as loading the weights.
+    recorded = [
+{outlines}    ]
+    if [sorted([*call, *call.get("_set", ())]) for call in inputs["calls"]] not in recorded:
+        return "the examples make no such sequence of calls"
+"""
 
 
 def manifest(
@@ -132,10 +141,11 @@ def _arguments(
     return entries
 
 
-def rules(constraints: Sequence[Constraint], without_ties: Sequence[Path]) -> str:
+def rules(constraints: Sequence[Constraint], without_ties: Sequence[Path], replays: Sequence[Any]) -> str:
     """Return the text of `rules.py`.
 
     without_ties: the arrays for which to refuse equal entries along an axis.
+    replays: for a replayed object, the `calls` of each example.
     """
     paths = list(dict.fromkeys(each.path for each in constraints))
     ordered = sorted(constraints, key=lambda each: paths.index(each.path))
@@ -157,7 +167,12 @@ def rules(constraints: Sequence[Constraint], without_ties: Sequence[Path]) -> st
             )
     imported = "has_ties, values_at" if without_ties else "values_at"
     text = _RULES.format(imported=imported, checks=checks or '    """No constraint is known."""\n')
-    return text + (_NO_TIES.format(paths=list(without_ties)) if without_ties else "")
+    unfair = _NO_TIES.format(paths=list(without_ties)) if without_ties else ""
+    if replays:
+        outlines = ([sorted([*call, *call.get("_set", ())]) for call in each] for each in replays)
+        lines = dict.fromkeys(f"        {json.dumps(each)},\n" for each in outlines)
+        unfair += _ONLY_RECORDED.format(outlines="".join(lines))
+    return text + (_UNFAIRNESS.format(checks=unfair) if unfair else "")
 
 
 def generator(interface: Interface, example: Case | None, *, has_examples: bool) -> str:

@@ -61,7 +61,8 @@ class Ties:
         self._groups.sort(key=lambda group: list(self._sites).index(group[0]))
         stuck = [group for group in self._groups if not self._is_free(group, is_whole=True)]
         for group in reversed(stuck):
-            if formula := self._formula_for(group):
+            is_a_length = not all(self._sites[name].is_int for name in group)
+            if is_a_length and (formula := self._formula_for(group)):
                 self._formulas[group] = formula
         for group in (each for each in stuck if each not in self._formulas):
             values = {self._value(group, each.inputs) for each in examples} - {None}
@@ -214,8 +215,10 @@ class Ties:
         """
         if group[0].startswith("..."):
             return True
+        are_ints = all(self._sites[name].is_int for name in group)
         for inputs, old, larger in self._bases_for(group, 1 if is_whole else 2):
-            for new in larger:
+            # A small input may leave no room for a larger kernel or stride.
+            for new in (*larger, old - 1) if are_ints and old > 1 else larger:
                 if (found := self._tried(inputs, {group: new})) and self._matters(
                     inputs, group, new, found
                 ):
@@ -256,8 +259,10 @@ class Ties:
         ]
         fitting = (f for f in formulas(list(operands)) if f not in operands and follows(f, seen))
         for formula in islice(fitting, _MAX_FORMULAS):
+            # It holds if each operand may double or halve along with the group, but not without it.
+            if any(self._moves_with(operands[name], group) for name in names_in(formula)):
+                continue
             self._formulas[group] = formula
-            # It holds if each operand may double or halve, once the group follows.
             holds = all(self._moves_with(operands[name], group) for name in names_in(formula))
             del self._formulas[group]
             if holds:
