@@ -99,7 +99,7 @@ class DrawingContext:
     without_gradients: "Callable[[], DrawingContext] | None" = None
 
     def with_time_limit(self, example: Inputs) -> "DrawingContext":
-        """Return a context that refuses inputs on which the reference is far slower than on this."""
+        """Return a context that refuses inputs which take the reference far longer than this."""
         if not self.reference or not hasattr(signal, "setitimer"):
             return self
         example = self.with_upstream(example, np.random.default_rng(0))

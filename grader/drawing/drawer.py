@@ -380,5 +380,5 @@ def _with_shared_entries(plan: CasePlan, inputs: Inputs, rng: Generator) -> Inpu
         return None
     size = np.size(target)
     is_copied = rng.permutation(size).reshape(np.shape(target)) <= size // 3
-    shared = np.where(is_copied, source, target)
+    shared: Any = np.where(is_copied, np.asarray(source), np.asarray(target))
     return inputs | {slot.name: shared.tolist() if isinstance(target, list) else shared}

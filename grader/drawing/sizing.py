@@ -85,7 +85,7 @@ class Sizer:
         return _MAX_ENTRIES_LARGE if plan.scale in ("medium", "large") else _MAX_ENTRIES_SMALL
 
     def _shrunk(self, plan: CasePlan, sizes: Sizes, max_entries: int) -> Sizes:
-        """Shrink the longest size that the plan has not fixed, until every array is small enough."""
+        """Shrink the longest size that the plan has not fixed, until each array is small enough."""
         for dims in self._shapes:
             names = (name for dim in dims for name in names_in(dim))
             free = [

@@ -25,7 +25,9 @@ def convert(module: nn.Module, dtype: torch.dtype) -> None:
 
     layers = list(module.modules())
     # Most modules are in this dtype already, and torch's own cast is slow even then.
-    if any(is_other_float(t) for each in layers for t in (each._parameters | each._buffers).values()):
+    if any(
+        is_other_float(t) for each in layers for t in (each._parameters | each._buffers).values()
+    ):
         casts = {torch.float64: nn.Module.double, torch.float32: nn.Module.float}
         casts.get(dtype, nn.Module.half)(module)
     for attributes in map(vars, layers):

@@ -63,7 +63,8 @@ def typed(declared: Type, data: Any, path: Path, sizes: Sizes) -> Value:
         if isinstance(declared, ListType):
             if declared.length:
                 _check_shape(declared, (declared.length,), (len(data),), path, sizes)
-            return [typed(declared.item, item, (*path, i), sizes) for i, item in enumerate(data)]
+            items = [typed(declared.item, item, (*path, i), sizes) for i, item in enumerate(data)]
+            return tuple(items) if declared.is_tuple else items
         if len(data) != len(declared.items):
             raise DataError(path, f"must have {len(declared.items)} items")
         return tuple(typed(t, data[i], (*path, i), sizes) for i, t in enumerate(declared.items))

@@ -53,13 +53,15 @@ class ScalarType:
 
 @dataclass(frozen=True, slots=True)
 class ListType:
-    """A list whose items have one type."""
+    """A list, or a tuple of no fixed length, whose items have one type."""
 
     item: "Type"
     length: str | None = None  # the size that its length must equal, or None for any length
+    is_tuple: bool = False
 
     def __str__(self) -> str:
-        return f"list [{self.length}] of {self.item}" if self.length else f"list of {self.item}"
+        length = f" [{self.length}]" if self.length else ""
+        return f"{'tuple' if self.is_tuple else 'list'}{length} of {self.item}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +100,7 @@ class DictType:
         return "{" + ", ".join(entries) + "}"
 
     def key_for(self, key: str) -> str:
-        """Return the declared key for a dict's key: itself, or a numbered key that stands for it."""
+        """Return the declared key for a dict's key: itself, or the numbered key for it."""
         if key in self.fields:
             return key
         return next(each for each in self.fields if re.fullmatch(sizes.pattern(each), key))
@@ -186,7 +188,7 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
     if unknown := optional - written.get("dict", {}).keys():
         raise ValueError(f"optional names {min(unknown)!r}, which is no key of a dict beside it")
     if length := written.get("length"):
-        if "list" not in written:
+        if written.keys().isdisjoint(("list", "tuple_of")):
             raise ValueError("length needs a list beside it")
         sizes.check_single(length)
     match [(k, value) for k, value in written.items() if k not in (*own, "optional", "length")]:
@@ -199,15 +201,15 @@ def parse_type(written: str | dict[str, Any], tolerance: Tolerance) -> Type:
             return OrNone(parse_type(inner, tolerance))
         case [("type", inner)]:
             return parse_type(inner, tolerance)
-        case [("list", inner)]:
-            return ListType(parse_type(inner, tolerance), length)
+        case [("list" | "tuple_of" as key, inner)]:
+            return ListType(parse_type(inner, tolerance), length, is_tuple=key == "tuple_of")
         case [("map", inner)]:
             return MapType(parse_type(inner, tolerance))
         case [("tuple", items)]:
             return TupleType(tuple(parse_type(item, tolerance) for item in items))
         case [("dict", fields)]:
             return DictType({key: parse_type(t, tolerance) for key, t in fields.items()}, optional)
-    keys = "type, list, tuple, dict, map, size, one_of and or_none"
+    keys = "type, list, tuple, tuple_of, dict, map, size, one_of and or_none"
     raise ValueError(f"a type's table takes exactly one of {keys}")
 
 
@@ -218,8 +220,9 @@ def written_type(declared: Type) -> Any:
             return {"size": size}
         case ArrayType() | ScalarType():
             return str(declared)
-        case ListType(item, length):
-            return {"list": written_type(item)} | ({"length": length} if length else {})
+        case ListType(item, length, is_tuple):
+            table = {"tuple_of" if is_tuple else "list": written_type(item)}
+            return table | ({"length": length} if length else {})
         case MapType(item):
             return {"map": written_type(item)}
         case TupleType(items):

@@ -27,7 +27,9 @@ T = TypeVar("T")
 
 _TRIES = 3  # attempts at one piece of work, if its child is killed or the fork server dies
 _MAX_KEPT = 4  # More kept children would hold more memory, and fewer would mean more reloading.
-MAX_PARALLEL_SERIES = _MAX_KEPT  # With more in use at once, each would lose its child to the others.
+MAX_PARALLEL_SERIES = (
+    _MAX_KEPT  # With more in use at once, each would lose its child to the others.
+)
 
 _SANDBOX_ADVICE = (
     "Run on Linux 5.13 or later with Landlock enabled, or as root in a container; libseccomp must "

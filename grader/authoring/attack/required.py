@@ -56,9 +56,9 @@ def _required(
                 )
             )
         for words, rule in rules:
-            if mutated := rewritten(text, rule):
+            if changed := rewritten(text, rule):
                 yield (
-                    Mutant(mutated, words),
+                    Mutant(changed, words),
                     problem.cases.error(f"an answer passes in which {words}", _WORK_ADVICE),
                 )
 

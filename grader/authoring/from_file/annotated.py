@@ -8,6 +8,7 @@ from grader.authoring.from_file.definitions import AuthorFile, Parameter
 from grader.authoring.from_file.errors import Causes, Unsuitable
 from grader.authoring.from_file.interface import Interface
 from grader.authoring.from_file.subject import Calling
+from grader.model.values import Path
 from grader.pack.types import DictType, Tolerance, Type, parse_type
 
 _ADD_EXAMPLES = "give tests that call it, with --examples"
@@ -29,10 +30,9 @@ def plain_interface(file: AuthorFile, name: str, any_float: str) -> Interface:
         raise Unsuitable(cause, twice[-1].node)
     constructor = [each.name for each in file.parameters(targets[0])] if is_module else None
     calling = Calling(name, constructor, [each.name for each in parameters if each.is_positional])
-    reader, by_path = AnnotationReader(file.tree, any_float), {(p.name,): p for p in parameters}
-    return Interface(
-        file, reader, "module" if is_module else "function", targets, calling, {**by_path}
-    )
+    reader = AnnotationReader(file.tree, any_float)
+    by_path: dict[Path, Parameter] = {(each.name,): each for each in parameters}
+    return Interface(file, reader, "module" if is_module else "function", targets, calling, by_path)
 
 
 def read_annotations(file: AuthorFile, candidates: Sequence[str], any_float: str) -> Interface:
@@ -54,9 +54,9 @@ def read_annotations(file: AuthorFile, candidates: Sequence[str], any_float: str
         with causes.collected():
             if declared := _type_of(parameter, interface):
                 fields[parameter.name] = declared
-        if parameter.name in (interface.calling.constructor or ()):
-            if str(fields.get(parameter.name)) == "int":
-                interface.reader.sizes.add(parameter.name)
+        is_int = str(fields.get(parameter.name)) == "int"
+        if is_int and parameter.name in (interface.calling.constructor or ()):
+            interface.reader.sizes.add(parameter.name)
     interface.inputs = DictType(fields, frozenset(fields))
     called = file.function(interface.targets[-1])
     assert called

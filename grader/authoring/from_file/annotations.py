@@ -162,7 +162,7 @@ class AnnotationReader:
                     case "list" | "List" | "Sequence", [item]:
                         return {"list": inner(item)}
                     case "tuple" | "Tuple", [item, ast.Constant(value=rest)] if rest is ...:
-                        return {"list": inner(item)}
+                        return {"tuple_of": inner(item)}
                     case "tuple" | "Tuple", items:
                         return {"tuple": [inner(item) for item in items]}
                     case "dict" | "Dict" | "Mapping", [ast.Name(id="str"), item]:

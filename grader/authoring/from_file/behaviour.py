@@ -1,4 +1,4 @@
-"""Find out what a reference does besides returning a result, and whether it can be graded at all."""
+"""Find out what a reference does besides returning a result, and whether it can be graded."""
 
 import ast
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from grader.mutation.scope import called
 from grader.pack.data import DataError
 
 _FACTORISATIONS = ("eig", "eigh", "svd", "qr")  # The signs of their vectors are arbitrary.
+_OTHER_SEED = (1 << 32) + 1  # torch is seeded with one half, and NumPy with the other.
 _ROUNDING = 1e-6  # Two results that differ by less, absolutely and relatively, are the same.
 
 
@@ -43,8 +44,8 @@ def observe(interface: Interface, subject: Subject, inputs: Sequence[Inputs]) ->
             except DataError:
                 seen.reshapes.update(trial.changed)
             seen.has_train_mode |= bool(trials[0] and not trial.is_like(trials[0]))
-        if not interface.calling.driver and (trial := subject.call(each, gradients=True)):
-            differentiable.update(trial.differentiable)
+        if not interface.calling.driver and (tracked := subject.call(each, gradients=True)):
+            differentiable.update(tracked.differentiable)
     seen.has_train_mode |= bool(seen.changed_buffers)
     seen.changes = [name for name in interface.inputs.fields if name in changes - seen.reshapes]
     seen.differentiable = [
@@ -54,9 +55,9 @@ def observe(interface: Interface, subject: Subject, inputs: Sequence[Inputs]) ->
 
 
 def remembers(subject: Subject, inputs: Inputs) -> bool:
-    """Say whether a module's result depends on its earlier calls, other than through its buffers."""
+    """Say whether a module's result depends on its earlier calls, other than through buffers."""
     first, second = subject.call(inputs), subject.call(inputs, earlier_calls=1)
-    is_random = _is_unlike(first, subject.call(inputs, seed=1))
+    is_random = _is_unlike(first, subject.call(inputs, seed=_OTHER_SEED))
     return bool(first and not first.changed_buffers and not is_random and _is_unlike(first, second))
 
 
@@ -69,7 +70,7 @@ def check_soundness(
     for each in inputs:
         for training in _modes(interface):
             trial = subject.call(each, training=training)
-            if _is_unlike(trial, subject.call(each, training=training, seed=1)):
+            if _is_unlike(trial, subject.call(each, training=training, seed=_OTHER_SEED)):
                 causes.add(
                     f"the reference is random{' in train mode' if training else ''}, so a right "
                     "answer need not give the same result. Start from `grade new SLUG`, with "
@@ -81,8 +82,8 @@ def check_soundness(
             ):
                 causes.add(
                     "the result depends on the signs of eigenvectors or the like, which are "
-                    "arbitrary. Fix the signs in the reference, or start from `grade new SLUG` with "
-                    '`compare = "check"`, as docs/rules.md shows'
+                    "arbitrary. Fix the signs in the reference, or start from `grade new SLUG` "
+                    'with `compare = "check"`, as docs/rules.md shows'
                 )
                 with_other_signs = None
 

@@ -34,7 +34,7 @@ _SETTLES_TIES = re.compile(r"\b(tie[sd]?|stable)\b", re.IGNORECASE)
 # An array needs this many numbers before a pattern in them is believed. With fewer, they could all
 # be positive, or all 0 or 1, by chance.
 _MIN_OBSERVED = 8
-_MIN_IN_EXAMPLES = 4
+_MIN_IN_EXAMPLES = 4  # for each axis
 
 _EXAMPLES, _REFERENCE = "as in the examples", "as the reference needs"
 
@@ -56,11 +56,10 @@ _BELOW_ONE = Pattern("np.all(np.abs({0}) < 1)", "must be below 1 in size")
 _HAS_AN_AXIS = Pattern("np.ndim({0})", "must have an axis")
 _SYMMETRIC = Pattern("np.array_equal({0}, np.swapaxes({0}, -1, -2))", "must be symmetric")
 _SUMS_TO_ONE = Pattern("np.allclose(np.sum({0}, -1), 1, 0, 1e-5)", "must add up to 1 in each row")
-# An author's arrays do not have these by accident. Only the first that holds is used.
-_OF_ARRAYS = (
+# An author's arrays do not have these by accident.
+_OF_LABELS = (
     Pattern("np.isin({0}, (0, 1)).all()", "must hold only 0 and 1"),
     Pattern("np.isin({0}, (-1, 1)).all()", "must hold only -1 and 1"),
-    _SUMS_TO_ONE,
 )
 _OF_MATRICES = (
     _SYMMETRIC,
@@ -240,17 +239,27 @@ def _patterns_for(
 
 
 def _array_patterns(leaf: ArrayType, seen: Sequence[Any]) -> Iterator[Pattern]:
-    numbers = np.concatenate([[], *map(np.ravel, seen)])
-    if len(numbers) < _MIN_IN_EXAMPLES or len(set(numbers)) < 2:
-        return
-    has_rows = all(np.shape(each)[-1:] > (1,) for each in seen)
-    is_square = all(np.ndim(each) > 1 and each.shape[-1] == each.shape[-2] for each in seen)
-    are_large = is_square and sum(each.shape[-1] for each in seen) > 2
-    patterns = [each for each in _OF_ARRAYS if has_rows or each != _SUMS_TO_ONE]
-    holding = [p for p in (*patterns, *_OF_MATRICES * are_large) if all(_holds(p, v) for v in seen)]
-    yield from holding[:1]
-    if holding[:1] == [_SUMS_TO_ONE] or not (holding or leaf.dtype.startswith("float")):
+    """Yield the pattern that all of an array's examples have, if that is no accident."""
+    # People test with a few unit vectors and identity matrices, which show no pattern.
+    telling = [each for each in seen if each.size > 2 and not _is_diagonal(each)]
+    numbers = np.concatenate([[], *map(np.ravel, telling)])
+    patterns: list[Pattern] = []
+    if len(numbers) >= _MIN_IN_EXAMPLES * max((each.ndim for each in telling), default=1):
+        patterns += _OF_LABELS if len(set(numbers)) > 1 else ()
+        is_square = len(leaf.dims) > 1 and leaf.dims[-1] == leaf.dims[-2]
+        patterns += _OF_MATRICES if is_square and any(e.shape[-1] > 2 for e in telling) else ()
+    if telling and leaf.dtype.startswith("float") and not np.isin(numbers, (0, 1)).all():
+        patterns.append(_SUMS_TO_ONE)
+    holding = next((p for p in patterns if all(_holds(p, each) for each in seen)), None)
+    yield from filter(None, [holding])
+    if holding == _SUMS_TO_ONE or (seen and not holding and not leaf.dtype.startswith("float")):
         yield _NOT_NEGATIVE
+
+
+def _is_diagonal(array: Any) -> bool:
+    return bool(
+        array.ndim == 2 and min(array.shape) > 1 and not (array * (1 - np.eye(*array.shape))).any()
+    )
 
 
 def _complements(interface: Interface) -> set[str]:

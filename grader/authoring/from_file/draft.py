@@ -83,7 +83,7 @@ class ProblemDraft:
             raise
 
     def add_constraints(self, drawn: Sequence[Case]) -> bool:
-        """Add the constraints that these cases show the reference to need. Say whether there are any."""
+        """Add the constraints that these cases show the reference needs. Say if there are any."""
         plain_inputs = [case.input for case in drawn if case.group in PLAIN_GROUPS]
         needed = constraints.observed(self.interface, plain_inputs, self.constraints)
         examples = [each.inputs for each in (*self._learnt.stored, *self._learnt.bases)]
@@ -176,7 +176,7 @@ class ProblemDraft:
         return kept
 
     def _as_input(self, example: Example, *, with_weights: bool = True) -> dict[str, Any]:
-        """Return an example as the input of a case, with whatever a module or its gradients need."""
+        """Return an example as the input of a case, with what a module or its gradients need."""
         interface, module = self.interface, self.interface.module
         inputs: dict[str, Any] = {
             name: value

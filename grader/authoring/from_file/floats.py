@@ -15,7 +15,7 @@ from grader.authoring.from_file.interface import Example, Interface, conformed, 
 from grader.authoring.from_file.subject import Inputs, Subject
 from grader.drawing.slots import Leaf, rebuilt
 from grader.model.values import Path, plain
-from grader.pack.types import ArrayType, DictType, ScalarType, Type
+from grader.pack.types import ArrayType, DictType, ScalarType, Tolerance, Type
 
 _STEP = 0.3  # The result must change when a number moves by up to this.
 _TINY_STEP = 1e-7  # It must not jump when a number moves by up to this.
@@ -37,18 +37,18 @@ def widen_ints(
                 seen.setdefault(path, []).append(value)
     candidates = [path for path, values in seen.items() if _may_be_float(interface, path, values)]
     widened = []
-    # An array of ints may truncate the floats that are stored in it, so one change can allow others.
+    # An array of ints may truncate floats that are stored in it, so one change can allow others.
     for path in 2 * candidates:
         if path not in widened and _is_smooth(interface, subject, examples, path):
             widened.append(path)
             interface.retype(partial(_as_float, path))
     for path in (each for each in widened if np.ndim(seen[each][0]) == 0):
-        if parameter := interface.parameters.get(path):
-            if not parameter.annotation:
-                interface.notes.append(
-                    f"The examples pass only ints for {parameter.name}, but the reference takes any "
-                    f"number, so the cases do too. If that is wrong, write `{parameter.name}: int`."
-                )
+        parameter = interface.parameters.get(path)
+        if parameter and not parameter.annotation:
+            interface.notes.append(
+                f"The examples pass only ints for {parameter.name}, but the reference takes any "
+                f"number, so the cases do too. If that is wrong, write `{parameter.name}: int`."
+            )
     if not widened:
         return []
     return [replace(each, inputs=conformed(interface.inputs, each.inputs)) for each in examples]
@@ -78,13 +78,13 @@ def _as_float(wanted: Path, path: Path, declared: Type) -> Type:
         return declared
     if isinstance(declared, ArrayType):
         return replace(declared, dtype="float32" if declared.kind == "tensor" else "float64")
-    return replace(declared, name="float")  # type: ignore[call-arg]
+    return ScalarType("float", Tolerance())
 
 
 def _is_smooth(
     interface: Interface, subject: Subject, examples: Sequence[Example], path: Path
 ) -> bool:
-    """Say whether, on some example, the result moves with the numbers at this path, but does not jump."""
+    """Say whether, on some example, the result follows the numbers at this path with no jump."""
     declared = retyped(partial(_as_float, path), (), interface.inputs)
     assert isinstance(declared, DictType)
 

@@ -117,9 +117,9 @@ def _linked_pairs(calls: Sequence[RecordedCall]) -> list[tuple[RecordedCall, Rec
     for second in (each for each in calls if each.instance is None and each.arguments):
         index, item = second.links.get(list(second.arguments)[-1], (None, None))
         first = None if index is None else calls[index]
-        if first and first.instance is None and first.target != second.target:
-            if item and item + 1 == first.items:
-                pairs.append((first, second))
+        is_last_item = first and item and item + 1 == first.items
+        if first and is_last_item and first.instance is None and first.target != second.target:
+            pairs.append((first, second))
     return pairs
 
 

@@ -106,7 +106,8 @@ def _requirements(interface: Interface, problem: Problem) -> Iterator[str]:
     if not problem.may_change_inputs:
         yield "Leave the arguments as they are."
     if interface.gradients:
-        yield f"The gradients of {', '.join(f'`{each}`' for each in interface.gradients)} are compared."
+        names = ", ".join(f"`{each}`" for each in interface.gradients)
+        yield f"The gradients of {names} are compared."
     floats = [each for each in leaves(problem.result) if "float" in str(each)]
     if floats and (interface.result != NONE or interface.changes or interface.calling.driver):
         bound = f"{floats[0].tolerance.atol:.0e}".replace("e-0", "e-")

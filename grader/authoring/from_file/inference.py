@@ -81,14 +81,15 @@ class TypeInference:
                     value.description if isinstance(value, Opaque) else f"an array of {value.dtype}"
                 )
                 raise Unsuitable(
-                    f"{format_path(path)} is {what}, which cannot be compared. Turn it into numbers "
-                    "in a driver.py of your own, as docs/format.md shows"
+                    f"{format_path(path)} is {what}, which cannot be compared. Turn it into "
+                    "numbers in a driver.py of your own, as docs/format.md shows"
                 )
             if isinstance(value, Array | list | tuple):
                 kinds[self._sequence].append((index, value))
+            elif isinstance(value, dict):
+                kinds[self._dict].append((index, value))
             elif value is not None:
-                kind = {str: self._text, dict: self._dict}.get(type(value), self._number)
-                kinds[kind].append((index, value))
+                kinds[self._text if isinstance(value, str) else self._number].append((index, value))
         # A scalar comes first, since it would fit an array of any rank too.
         order = (self._number, self._text, self._sequence, self._dict)
         found = [
@@ -123,13 +124,14 @@ class TypeInference:
         values = [value for _, value in seen]
         if any(isinstance(each, Array) for each in values):
             return self._array(path, seen)
-        if all(isinstance(each, tuple) and len(each) == len(values[0]) for each in values):
+        are_tuples = all(isinstance(each, tuple) for each in values)
+        if are_tuples and all(len(each) == len(values[0]) for each in values):
             columns = ([(i, each[at]) for i, each in seen] for at in range(len(values[0])))
             return TupleType(tuple(self.of((*path, at), each) for at, each in enumerate(columns)))
         lengths = [(index, len(value)) for index, value in seen]
         length = None if path == ("calls",) else self._site(path, lengths)
         items = [(index, item) for index, value in seen for item in value]
-        return ListType(self.of(path, items, is_item=True), length)
+        return ListType(self.of(path, items, is_item=True), length, are_tuples)
 
     def _array(self, path: Path, seen: Seen) -> Type:
         """Return the type of some arrays. Any lists among them are taken for arrays too."""

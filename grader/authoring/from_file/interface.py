@@ -1,4 +1,4 @@
-"""What is known so far of the problem that is being made: how its answer is called, and with what."""
+"""What is known so far of a new problem: how its answer is called, and with what."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -165,7 +165,8 @@ def conformed(declared: DictType, inputs: Any, sizes: Sizes | None = None) -> In
 
 def sizes_of(declared: DictType, inputs: Inputs) -> Sizes:
     """Return what each size's name stands for in an input."""
-    conformed(declared, inputs, sizes := {})
+    sizes: Sizes = {}
+    conformed(declared, inputs, sizes)
     return sizes
 
 

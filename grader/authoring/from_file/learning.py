@@ -85,7 +85,7 @@ def _most_varied(examples: Sequence[Example], most: int = _MAX_EXAMPLES) -> list
     for each in examples:
         distinct.setdefault(json.dumps([to_json(each.inputs, _MAX_NUMBERS), each.training]), each)
     uses: Counter[str] = Counter()
-    ranks = []
+    ranks: list[tuple[int, int, int]] = []
     for each in distinct.values():
         form = _form_of(each)
         ranks.append((uses[form], uses[each.name], len(ranks)))
@@ -147,17 +147,15 @@ def _learn_result(
     others = islice(varier.varied(varier.other_option, varier.other_value), _RESULTS_SAMPLED)
     known = constraints.from_evidence(interface, examples)
     results, sizes = [], []
-    for index, each in enumerate((*examples, *larger, *others)):
+    for each in (*examples, *larger, *others):
         try:
             bound = sizes_of(interface.inputs, each.inputs)
         except DataError:
             continue
-        if all(constraint.admits(each.inputs) for constraint in known):
-            if (trial := subject.call(each.inputs)) and (
-                index < len(examples) or has_no_nan(trial)
-            ):
-                results.append(trial.result)
-                sizes.append({name: n for name, n in bound.items() if type(n) is int})
+        is_valid = all(constraint.admits(each.inputs) for constraint in known)
+        if is_valid and (trial := subject.call(each.inputs)) and has_no_nan(trial):
+            results.append(trial.result)
+            sizes.append({name: n for name, n in bound.items() if type(n) is int})
     inference = TypeInference(interface.file.tree)
     untied = inference.of(("result",), list(enumerate(results)))
 

@@ -272,8 +272,8 @@ class _Attempt:
         draft.settings["may_change_inputs"] = bool(seen.changes or seen.reshapes)
         for name in seen.changes:
             interface.notes.append(
-                f"The reference changes {name} in place, so an answer must too. If that is not meant, "
-                "have the reference work on a copy."
+                f"The reference changes {name} in place, so an answer must too. If that is not "
+                "meant, have the reference work on a copy."
             )
         for name in sorted(seen.reshapes):
             interface.notes.append(

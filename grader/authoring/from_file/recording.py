@@ -164,7 +164,7 @@ def _redirected(
 
 
 def _with_reference(text: str, names: Sequence[str]) -> str:
-    """Return the text, with each definition of an answer followed by an import of the reference's."""
+    """Return the text, with an import of the reference's after each definition of an answer."""
     source = Source(text)
     lines = list(source.lines)
     for each in reversed(source.tree.body):

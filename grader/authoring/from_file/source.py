@@ -36,7 +36,8 @@ def text_of(file: File) -> str:
     for cell in (*program.written.values(), *program.cells):
         text = ast.unparse(ast.Module(cell.body, []))  # This has calls in place of magics.
         with suppress(SyntaxError):
-            text = Source(cell.text).tree and cell.text
+            if Source(cell.text).tree:  # It is plain Python, so its comments can be kept.
+                text = cell.text
         texts.append(text.rstrip() + "\n")
     return "\n\n".join(texts)
 

@@ -7,7 +7,6 @@ constructor's ints that gives its length in all of them.
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -36,6 +35,7 @@ from grader.pack.types import (
     OneOf,
     OrNone,
     ScalarType,
+    Tolerance,
     TupleType,
     Type,
 )
@@ -117,7 +117,7 @@ class ModuleState:
         pool = [n for n in _SIZES if len(names) <= _FEW_INTS or n <= _LARGEST_OF_MANY]
 
         def built(base: Inputs, enough: int) -> list[tuple[Inputs, Built]]:
-            candidates = []
+            candidates: list[Inputs] = []
             for attempt in range(_MAX_CANDIDATES if names else 1):
                 # Later candidates change fewer sizes, in case the constructor refuses most.
                 changed = (name for name in names if rng.random() > attempt / _MAX_CANDIDATES)
@@ -145,7 +145,7 @@ class ModuleState:
             )
             if isinstance(part, ListType):  # The items of a list cannot share a size.
                 return with_sizes(lambda size: None if size == slot_name(path) else size, part)
-            return replace(part, size=slot_name(path)) if is_free_int else part  # type: ignore[call-arg]
+            return ScalarType("int", Tolerance(), slot_name(path)) if is_free_int else part
 
         fields = self._interface.inputs.fields
         return DictType(

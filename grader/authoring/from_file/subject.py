@@ -139,7 +139,10 @@ class Subject:
         return [Built(**each) for each in reply["built"]] if reply else []
 
     def _ask(self, *arguments: Value, seconds: float | None) -> Any:
-        calling = asdict(self.calling) | {"has_driver": bool(self.calling.driver), "driver": ""}
+        calling: Any = asdict(self.calling) | {
+            "has_driver": bool(self.calling.driver),
+            "driver": "",
+        }
         batch = Batch.pack([([calling, *arguments], UNBOUNDED)], watch_inputs=False)
         execution = self._program.run(batch, cpu_seconds=seconds, series=self)
         if execution.stopped:

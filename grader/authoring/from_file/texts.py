@@ -88,7 +88,9 @@ def manifest(
     )
     names = interface.names
     compared = {"changes": interface.changes, "gradients": interface.gradients}
-    forward = [path[0] for path in interface.parameters if path[0] not in (constructor or ())]
+    forward = [
+        name for name, *rest in interface.parameters if not rest and name not in (constructor or ())
+    ]
     lines = [
         "format = 1",
         f"title = {inline(title_of(slug))}",
@@ -141,7 +143,9 @@ def _arguments(
     return entries
 
 
-def rules(constraints: Sequence[Constraint], without_ties: Sequence[Path], replays: Sequence[Any]) -> str:
+def rules(
+    constraints: Sequence[Constraint], without_ties: Sequence[Path], replays: Sequence[Any]
+) -> str:
     """Return the text of `rules.py`.
 
     without_ties: the arrays for which to refuse equal entries along an axis.

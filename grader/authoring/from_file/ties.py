@@ -79,10 +79,10 @@ class Ties:
         total = size(inputs) + (trial.weights if trial else 0)
         for _ in range(_MAX_SHRINKING_STEPS):
             for changes in self._smaller_sizes(inputs) if total > most else ():
-                if found := self._tried(inputs, changes):
-                    if (smaller := size(found[0]) + found[1].weights) < total:
-                        inputs, total = found[0], smaller
-                        break
+                found = self._tried(inputs, changes)
+                if found and (smaller := size(found[0]) + found[1].weights) < total:
+                    inputs, total = found[0], smaller
+                    break
             else:
                 break
         return replace(example, inputs=inputs)

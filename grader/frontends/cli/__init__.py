@@ -2,8 +2,8 @@
 
 `grade PATH` grades one submission, and is in `grading.py`. Start reading there. The subcommands are
 grouped by who uses them, in modules that each list theirs in `COMMANDS`: `learners.py`,
-`practising.py`, `new.py`, `authors.py`, `teachers.py` (with `classes.py`) and `backends.py`. This file joins
-them into one command, and turns exceptions into messages and exit statuses.
+`practising.py`, `new.py`, `authors.py`, `teachers.py` (with `classes.py`) and `backends.py`. This
+file joins them into one command, and turns exceptions into messages and exit statuses.
 
 All of this runs in the judge's process. Each command imports what it needs only when it runs, so
 that every command starts quickly. A command's docstring is its `--help` text.
@@ -17,7 +17,16 @@ import click
 
 from grader import __version__
 from grader.formats.escaping import escape_controls
-from grader.frontends.cli import authors, backends, grading, learners, new, practising, repeats, teachers
+from grader.frontends.cli import (
+    authors,
+    backends,
+    grading,
+    learners,
+    new,
+    practising,
+    repeats,
+    teachers,
+)
 from grader.frontends.cli.common import Exit
 from grader.model.errors import GraderError, UnknownProblem
 

@@ -23,7 +23,7 @@ _MAX_NUMBERS = 2_000_000  # in the inputs of one try
 
 
 def small_inputs(text: str, reference: ModuleType) -> tuple[list[Any], list[Any]]:
-    """Return the arguments for `Model` and for its `forward`. Raises the last error if none work."""
+    """Return arguments for `Model` and for its `forward`. Raises the last error if none work."""
     statements = ast.parse(text).body
     outside = ast.Module([each for each in statements if not isinstance(each, ast.ClassDef)], [])
     inside = {
@@ -47,7 +47,7 @@ def small_inputs(text: str, reference: ModuleType) -> tuple[list[Any], list[Any]
 
 
 def _large(tree: ast.AST) -> list[Any]:
-    """Return the nodes of the int literals that may be sizes to shrink. An exponent is one too."""
+    """Return the nodes of the int literals that may be sizes to shrink."""
     constants = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
     return [node for node in constants if type(node.value) is int and node.value > _LARGEST_KEPT]
 

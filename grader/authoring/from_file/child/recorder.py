@@ -47,7 +47,7 @@ def run(reference: ModuleType, request: dict[str, Any]) -> dict[str, Any]:
     if request["kernelbench"]:
         recorder.test = "get_inputs"
         reference.Model(*init)(*inputs)
-    failures = []
+    failures: list[str] = []
     for path, text in request["scripts"].items():
         recorder.test = os.path.basename(path).partition(".")[0]
         failures += _run_script(path, text, reference)
@@ -57,7 +57,7 @@ def run(reference: ModuleType, request: dict[str, Any]) -> dict[str, Any]:
 
 
 def _run_script(path: str, text: str, reference: ModuleType) -> Iterator[str]:
-    """Run each statement, and yield a line for each that fails. It may use the reference's names."""
+    """Run each statement, with the reference's names, and yield a line for each that fails."""
     names = {key: value for key, value in vars(reference).items() if not key.startswith("__")}
     namespace = names | {"__name__": "__main__", "__file__": os.path.abspath(path)}
     sys.path.insert(0, os.path.dirname(os.path.abspath(path)))
@@ -230,7 +230,8 @@ class _Recorder:
 
 def _by_name(function: Any, args: Any, kwargs: Any, *, is_method: bool) -> dict[str, Any]:
     """Return the arguments that a call passes, by name. Those in `*args` are under "*"."""
-    signature, given = inspect.signature(function), {}
+    signature = inspect.signature(function)
+    given: dict[str, Any] = {}
     passed = list(signature.bind(*args, **kwargs).arguments.items())
     for name, value in passed[is_method:]:
         kind = signature.parameters[name].kind
