@@ -8,10 +8,13 @@ import pytest
 from support import ROOT, write
 
 from grader.authoring.cases import regenerate
-from grader.authoring.from_file import constraints, texts
-from grader.authoring.from_file.annotations import Unreadable
-from grader.authoring.from_file.draft import settled
-from grader.authoring.from_file.signature import decoded, read_signature
+from grader.authoring.from_file import constraints, handouts, texts
+from grader.authoring.from_file.annotated import read_annotations
+from grader.authoring.from_file.definitions import AuthorFile
+from grader.authoring.from_file.errors import Unsuitable
+from grader.authoring.from_file.make import Request, drafted
+from grader.authoring.from_file.source import needed_for, text_of
+from grader.model.submission import File
 from grader.model.values import plain
 
 REFERENCES = ROOT / "tests/references"
@@ -25,6 +28,15 @@ def function(arguments, result="float", body="return 1.0"):
     return f'{HEAD}def f({arguments}) -> {result}:\n    """Words."""\n    {body}\n'
 
 
+def interface_of(text, slug="p"):
+    file = AuthorFile(text)
+    return read_annotations(file, file.candidates(slug, ()), "float64")
+
+
+def pack_from(text, folder, runner):
+    return drafted(folder, Request("p", text), runner, lambda _: None).root
+
+
 @pytest.mark.parametrize(
     ("written", "declared"),
     [
@@ -34,11 +46,14 @@ def function(arguments, result="float", body="return 1.0"):
         ("x: int | float | None", {"type": "float or None"}),
         ("x: Optional[list[int]]", {"type": {"or_none": {"list": "int"}}}),
         ("x: tuple[int, int] = (1, -2)", {"type": {"tuple": ["int", "int"]}, "default": [1, -2]}),
+        ("x: tuple[float, ...]", {"type": {"tuple_of": "float"}}),
         ("*, x=-math.inf", {"type": "float", "default": -np.inf, "keyword": True}),
+        ("act=torch.relu, x=2", {"type": "int", "default": 2, "keyword": True}),
     ],
 )
 def test_annotations_become_types(written, declared):
-    assert read_signature(function(written), "p").arguments == [{"name": "x"} | declared]
+    manifest = tomllib.loads(texts.manifest("p", interface_of(function(written)), [], {}))
+    assert manifest["arguments"] == [{"name": "x"} | declared]
 
 
 @pytest.mark.parametrize(
@@ -47,63 +62,91 @@ def test_annotations_become_types(written, declared):
         (function("x"), "x has no annotation", 4),
         (function("x: Tensor"), "cannot read the type Tensor", 4),
         (function("x: int | str"), "must be one type", 4),
-        (function("*rest: int"), r"cannot take \*rest", 4),
-        (function("x: float = g()"), "must be a literal", 4),
-        (function("x: int", "None"), "needs a result", 4),
-        ("A = list[A]\n" + function("x: A"), "defined by itself", 1),
-        ("def f(x: int) -> int: return x", "needs a docstring", 1),
+        (function("*rest: int"), "takes no named arguments", 4),
+        ("A = list[A]\n" + function("x: A"), "defined by itself", 5),
         ("def f(): pass\ndef g(): pass", "defines f, g", None),
-        ("class A(Function):\n    def forward(c): pass", "nn.Module", 1),
+        ("class A:\n    def forward(c): pass", "--examples", 1),
         ("x = (", "is not Python", 1),
         ("", "defines no function", None),
     ],
 )
 def test_what_cannot_be_read_is_refused_with_its_line(text, cause, line):
-    with pytest.raises(Unreadable, match=cause) as caught:
-        read_signature(text, "p")
+    with pytest.raises(Unsuitable, match=cause) as caught:
+        interface_of(text)
     assert caught.value.line == line
 
 
+def test_every_cause_is_given_at_once():
+    with pytest.raises(Unsuitable) as caught:
+        interface_of("def f(\n    x,\n    y: set,\n):\n    return x")
+    assert [each.line for each in caught.value.causes] == [2, 3, 1]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_from_windows_is_read(tmp_path, encoding):
+def test_a_file_from_windows_is_read(encoding):
     text = function("größe: int")
-    (tmp_path / "f.py").write_bytes(text.replace("\n", "\r\n").encode(encoding))
-    assert decoded(tmp_path / "f.py") == text
+    assert text_of(File.of("f.py", text.replace("\n", "\r\n").encode(encoding))) == text
 
 
 @pytest.mark.parametrize("written", [r'"""$\theta$"""', r'r"""$\theta$"""', r'"""$\\theta$"""'])
 def test_latex_survives_however_the_docstring_spells_it(written):
     text = function("x: int").replace('"""Words."""', written)
-    assert read_signature(text, "f").docstring == r"$\theta$"
+    assert handouts.description(interface_of(text)) == r"$\theta$"
 
 
 def test_a_starter_gives_nothing_away():
-    starter = texts.starter(read_signature((REFERENCES / "masked_mean.py").read_text(), "p"))
+    starter = handouts.starter(interface_of((REFERENCES / "masked_mean.py").read_text()))
     assert "def pooled(" in starter and "first `lengths` vectors" in starter
     assert not any(secret in starter for secret in ("_mask", "padding", "sum(", "print"))
-    one_line = texts.starter(read_signature('"Words."\ndef f(x: int) -> int: return x * 7', "f"))
+    one_line = handouts.starter(interface_of('"Words."\ndef f(x: int) -> int: return x * 7'))
     assert one_line == "def f(x: int) -> int:\n    raise NotImplementedError\n"
 
 
-def test_guesses_allow_the_defaults_and_refuse_what_nobody_meant():
-    arguments = "n: int, low: float, high: float, p: float, dim=-1, momentum=0.0, top_p=1.0"
-    signature = read_signature(function(arguments), "f")
+def test_a_starter_leaves_out_only_what_nbgrader_marks():
+    body = "y = x + 1\n    ### BEGIN SOLUTION\n    return 7 * y\n    ### END SOLUTION\n"
+    starter = handouts.starter(interface_of(f"def f(x: int) -> int:\n    {body}print(f(1))\n"))
+    blank = "y = x + 1\n    # YOUR CODE HERE\n    raise NotImplementedError\n"
+    assert starter == f"def f(x: int) -> int:\n    {blank}"
+
+
+def test_the_reference_is_what_the_answer_needs():
+    kept = "import math\n\nTABLE = {}\nTABLE['a'] = math.e\n\n\ndef f(x):\n    return TABLE[x]\n"
+    demo = "import plotting\nx = 'a'\nplotting.show(f(x))\ndef g(): return f(x)\n"
+    assert needed_for(kept + demo, ["f"]) == kept
+
+
+def test_constraints_come_from_the_code_and_the_defaults_and_not_from_names():
+    arguments = "n: int, lam: float, low: float, high: float, p: float, dim=-1, eps=1e-5, decay=0.0"
+    interface = interface_of(function(arguments, body="return 1 - p"))
     rules = {}
-    exec(texts.rules(signature, list(constraints.guessed(signature)), False), rules)
-    usual = {"n": 1, "low": -2.0, "high": -1.0, "p": 0.5, "dim": -1, "momentum": 0.0, "top_p": 1.0}
+    exec(texts.rules(constraints.from_evidence(interface, []), [], []), rules)
+    usual = {
+        "n": 1,
+        "lam": 7.0,
+        "low": 2.0,
+        "high": -1.0,
+        "p": 0.5,
+        "dim": -1,
+        "eps": 3.0,
+        "decay": 0,
+    }
     rules["validate"](usual)
-    for name, value in {"n": 0, "low": 3.0, "p": 1.5, "momentum": -0.1, "top_p": 2.0}.items():
+    for name, value in {"n": 0, "p": 1.5, "eps": 0.0, "decay": -0.1}.items():
         with pytest.raises(AssertionError, match=name):
             rules["validate"](usual | {name: value})
 
 
-@pytest.mark.parametrize("name", ["batch_norm", "clip", "positions", "softmax", "whiten"])
+@pytest.mark.parametrize(
+    "name",
+    ["accuracy", "batch_norm", "clip", "masked_mean", "mlp", "positions", "softmax", "whiten"],
+)
 @pytest.mark.slow
 def test_drawn_cases_alone_tell_right_answers_from_slips(name, tmp_path, runner, judge_of):
     text = (REFERENCES / f"{name}.py").read_text()
-    judge = judge_of(settled(tmp_path, "p", text, runner).root, seed=1)
+    judge = judge_of(pack_from(text, tmp_path, runner), seed=1)
     for right in ANSWERS[name]["right"]:
-        assert judge.grade(IMPORTS + right, "p").verdict == "AC"
+        report = judge.grade(IMPORTS + right, "p")
+        assert report.verdict == "AC", report.message
     for old, new in ANSWERS[name]["slips"]:
         assert judge.grade(text.replace(old, new, 1), "p").verdict in ("WA", "RTE"), new
 
@@ -113,13 +156,13 @@ def test_drawn_cases_alone_tell_right_answers_from_slips(name, tmp_path, runner,
     [
         ("return x.sum(1) * torch.rand(len(x))", "random = true"),
         ("return x.sum(0)", "only where D equals N"),
-        ("return x + y", "raises NameError at line 6"),
+        ("return x + y", r"raises NameError at `return x \+ y`"),
     ],
 )
 def test_a_reference_that_makes_no_fair_problem_is_refused(tmp_path, runner, body, cause):
     text = function('x: Float[Tensor, "N D"]', VECTOR, body)
-    with pytest.raises(Unreadable, match=cause):
-        settled(tmp_path, "p", text, runner)
+    with pytest.raises(Unsuitable, match=cause):
+        pack_from(text, tmp_path, runner)
 
 
 def test_drawn_cases_follow_the_rules_and_avoid_corners(tmp_path, judge_of):

@@ -168,7 +168,7 @@ class DrawingContext:
             result = reference(values)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            lines = [f" at line {f.lineno}" for f in frames if f.filename.endswith("reference.py")]
+            lines = [f" at `{f.line}`" for f in frames if f.filename.endswith("reference.py")]
             where = lines[-1] if lines else ""
             cause = f"the reference raises {type(error).__name__}{where}: {error}"
             return Refusal(_REFERENCE_RAISES, cause)

@@ -32,13 +32,19 @@ def is_axis(name: str) -> bool:
 
 
 def distributions_for(
-    kind: str, is_array: bool, name: str, default: Any, size_names: Sequence[str]
+    kind: str,
+    is_array: bool,
+    name: str,
+    default: Any,
+    size_names: Sequence[str],
+    beside: Sequence[str],
 ) -> list[Distribution]:
     """Return the distributions to try for one array or scalar, the preferred one first.
 
     kind: an array's dtype, or a scalar's type.
     default: the argument's default, or None.
     size_names: the problem's named sizes. An integer array may hold indices or counts along one.
+    beside: those of them that it most likely indexes, as `labels [N]` does the C of `x [N, C]`.
     """
     if kind.startswith("float"):
         if is_array:
@@ -56,7 +62,8 @@ def distributions_for(
         full_range = [_between(np.iinfo(kind).min, np.iinfo(kind).max)] if is_byte else []
         with_negatives = [] if kind == "uint8" else [_between(-9, 9)]
         others = [_between(1, 9), _bits, _sorted_ints, _permutation, *with_negatives]
-        return [*full_range, _between(0, 9), *indices, *counts, *others]
+        likely = [each(size) for size in beside for each in (_below, _up_to)]
+        return [*full_range, *likely, _between(0, 9), *indices, *counts, *others]
     if is_axis(name) or (type(default) is int and default < 0):
         return [_between(-3, 2)]
     if type(default) is int:

@@ -89,6 +89,7 @@ class Drawer:
         self._layer_counts = {name for each in weights for name in counts(str(each.type))}
         named = (name for shape in shapes for dim in shape for name in names_in(dim))
         self.size_names = list(dict.fromkeys(named))
+        self._shapes = shapes
         self._sizer = Sizer(self.size_names, shapes)
 
         self._seen: dict[tuple[Path, Leaf], list[Any]] = defaultdict(list)
@@ -200,8 +201,10 @@ class Drawer:
         if size := getattr(leaf, "size", None) or own_name:
             return Slot(name, argument, "size", dims, [lambda _, __, s: shape_of((size,), s)[0]])
         size_names = [each for each in self.size_names if not each.startswith("...")]
+        longer = (each for each in self._shapes if dims and each[: len(dims)] == dims)
+        beside = [n for each in longer for n in each[len(dims or ()) :][:1] if n in size_names]
         default = argument.default if name == argument.name else None
-        distributions = distributions_for(kind, dims is not None, name, default, size_names)
+        distributions = distributions_for(kind, dims is not None, name, default, size_names, beside)
         if seen:
             is_word = kind == "str" and not any(" " in text for text in seen)
             kind = "word" if is_word else kind

@@ -14,8 +14,8 @@ def _each_leaf(change: _typing.Any, value: _typing.Any) -> _typing.Any:
     inner = _functools.partial(_each_leaf, change)
     if isinstance(value, dict):
         return dict(zip(value, map(inner, value.values()), strict=True))
-    if type(value) in (list, tuple):
-        return type(value)(map(inner, value))
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(inner, value))
     return change(value)
 
 

@@ -9,6 +9,7 @@ def clip(
     grads: list[Float64[Tensor, "_"]], most: float, norm: Literal[1, 2] = 2
 ) -> dict[str, float]:
     """Scale the gradients in place to a norm of at most `most`. Return it `before` and `after`."""
+    assert most > 0
     before = float(torch.cat(grads).norm(norm))
     for grad in grads:
         grad *= min(1, most / (before + 1e-6))

@@ -2,8 +2,8 @@
 
 A reference often runs on inputs that nobody intended, such as a negative learning rate, and a right
 answer may differ from it there. Each constraint rests on evidence: the reference's code, what it
-accepts, or the values that the author chose. An argument's name is no evidence. No constraint may
-refuse an example. They all go into `rules.py`, where the author can change them.
+accepts, or the values that the author chose. An argument's name never narrows it. No constraint
+may refuse an example. They all go into `rules.py`, where the author can change them.
 """
 
 import ast
@@ -30,12 +30,14 @@ from grader.pack.types import ArrayType, MapType
 _PICKS_BY_ORDER = re.compile(r"arg(max|min|sort|partition)|topk|sort|sorted|kthvalue")
 _HALVES = re.compile(r"chunk\((\w+, )?2\b|:: ?2\b|// ?2\b")
 _SETTLES_TIES = re.compile(r"\b(tie[sd]?|stable)\b", re.IGNORECASE)
+_FROM_ZERO = re.compile(r"(^|_)(id|idx|index|start|pos|position|offset|pad|padding|step|epoch)$")
 
 # An array needs this many numbers before a pattern in them is believed. With fewer, they could all
 # be positive, or all 0 or 1, by chance.
 _MIN_OBSERVED = 8
 _MIN_IN_EXAMPLES = 4  # for each axis
 
+_A_COUNT = "assumed of an int with no default and no example"
 _EXAMPLES, _REFERENCE = "as in the examples", "as the reference needs"
 
 
@@ -225,11 +227,9 @@ def _patterns_for(
     first = next(iter(interface.parameters), None)
     if leaf.name == "int":
         if leaf.size or not (is_axis(str(path[-1])) and all(abs(each) <= 4 for each in seen)):
-            is_positive = all(each > 0 for each in seen) and bool(seen or leaf.size)
-            yield (
-                _POSITIVE if is_positive else _NOT_NEGATIVE,
-                evidence if seen else "as it is a count",
-            )
+            # With no value to go by, an int is taken for a count. Its name can only widen that.
+            is_positive = all(each > 0 for each in seen) and not _FROM_ZERO.search(str(path[-1]))
+            yield _POSITIVE if is_positive else _NOT_NEGATIVE, evidence if seen else _A_COUNT
     elif seen and (path != first or path[0] in interface.defaults or interface.kind != "function"):
         # A function's first argument is its data, which examples seldom show the whole range of.
         signs = (_POSITIVE, _NOT_NEGATIVE, _NOT_POSITIVE)

@@ -87,6 +87,8 @@ class ProblemDraft:
         plain_inputs = [case.input for case in drawn if case.group in PLAIN_GROUPS]
         needed = constraints.observed(self.interface, plain_inputs, self.constraints)
         examples = [each.inputs for each in (*self._learnt.stored, *self._learnt.bases)]
+        # An entry that equals another argument, as a label may equal `ignore_index`, is special.
+        examples += [case.input for case in drawn if "-meets-" in case.name]
         before, self.constraints = (
             self.constraints,
             constraints.admitting([*self.constraints, *needed], examples),

@@ -57,6 +57,7 @@ class Interface:
     defaults: the default of each argument that a case may leave out.
     inputs: the type of a whole input, with the constructor's arguments first.
     choices: the possible values of each slot that has only a few.
+    drawn_as: the values to draw for some other slots, although more are valid.
     module: the table `[class]`, apart from its `arguments`.
     requirements: sentences for the statement. `notes` are for the author.
     """
@@ -71,6 +72,7 @@ class Interface:
     inputs: DictType = field(default_factory=lambda: DictType({}))
     result: Type = NONE
     choices: dict[Path, list[Any]] = field(default_factory=dict)
+    drawn_as: dict[Path, list[Any]] = field(default_factory=dict)
     module: dict[str, Any] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
     gradients: list[str] = field(default_factory=list)

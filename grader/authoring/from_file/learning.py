@@ -34,6 +34,8 @@ _MAX_NUMBERS = 300_000  # One that cannot be shrunk to this is left out.
 _MAX_BASE_NUMBERS = 150  # The examples that drawn cases start from are shrunk towards this.
 _MAX_BASES = 10
 _RESULTS_SAMPLED = 24  # further calls, from which the result's type is learnt
+_MIN_CAPACITY = 8  # An ignored int that is at least this in the examples may be a capacity.
+_CAPACITY = 100  # Such an int is drawn as this, which exceeds any drawn size.
 _MIN_DISTINCT_SIZES = 3  # A result's size must take this many values before it is given a name.
 
 
@@ -76,6 +78,7 @@ def learn(
     _learn_result(interface, subject, Varier(interface, untied, bases), examples)
     _settle_defaults(interface)
     interface.find_choices(examples)
+    _keep_ignored_ints_large(interface, subject, examples)
     return Learnt(examples, bases)
 
 
@@ -167,6 +170,27 @@ def _learn_result(
         return next((each for each in seen[0][0] if follows(each, seen)), None)
 
     interface.result = with_sizes(name_for, untied)
+
+
+def _keep_ignored_ints_large(
+    interface: Interface, subject: Subject, examples: Sequence[Example]
+) -> None:
+    """Draw a large value for each int that the reference ignores, unless it is small.
+
+    It may be a capacity, such as a longest sequence, on which a right answer is free to rely.
+    """
+    for name, declared in interface.inputs.fields.items():
+        values: list[Any] = [each.inputs[name] for each in examples]
+        if str(declared) != "int" or min(values) < _MIN_CAPACITY:
+            continue
+        pairs = (
+            (subject.call(each.inputs), subject.call(each.inputs | {name: other}))
+            for each, value in zip(examples, values, strict=True)
+            for other in (1, 2 * value)
+        )
+        if all(a and b and a.is_like(b) and a.weights == b.weights for a, b in pairs):
+            interface.drawn_as[(name,)] = [max(*values, _CAPACITY)]
+            interface.notes.append(f"The reference ignores {name}, so drawn cases keep it large.")
 
 
 def _settle_defaults(interface: Interface) -> None:

@@ -27,7 +27,7 @@ from grader.drawing.plans import PLAIN_GROUPS
 from grader.grading.auto_tolerance import widened
 from grader.model.errors import PackError
 from grader.model.values import Array, leaves
-from grader.pack.types import OrNone, coarsest_rounding
+from grader.pack.types import OrNone, coarsest_rounding, is_float_tensor
 from grader.pack.types import leaves as type_leaves
 from grader.runner.interface import Runner
 
@@ -161,6 +161,10 @@ class _Attempt:
                 state.declare_parameters()
         causes.raise_any()
         _always_pass_sizes(interface)
+        if interface.kind == "function" and self.file.lineage(interface.names[0]):
+            # An autograd function's backward pass is half of the answer.
+            fields = interface.inputs.fields
+            interface.gradients = [name for name in fields if is_float_tensor(fields[name])]
         draft = ProblemDraft(root, self.request.slug, interface, subject, learnt, self.runner)
         self.progress("drawing cases")
         inputs = [each.inputs for each in learnt.stored] or self._drawn_inputs(draft, subject)
@@ -215,8 +219,9 @@ class _Attempt:
             learnt = learn(interface, subject, examples, self.progress)
         if not learnt.stored:
             causes.raise_any()
-        if failures := self.recording.failures:
-            interface.notes.append(f"{len(failures)} of the examples failed, such as {failures[0]}")
+        callers = {each.name for each in examples}
+        if failures := [f for f in self.recording.failures if any(name in f for name in callers)]:
+            interface.notes.append(f"{len(failures)} of the examples fail, such as {failures[0]}")
         return interface, subject, learnt
 
     def _subject(self, interface: Interface) -> Subject:
@@ -279,12 +284,9 @@ class _Attempt:
             interface.notes.append(
                 f"The reference adds to {name} in place, which is not compared. Return it too."
             )
-        wanted = self.request.gradients
-        if wanted is None:
-            is_tested = any(
-                each.is_differentiated for each in (self.recording.calls if self.recording else ())
-            )
-            wanted = is_tested or self.file.derives_from(interface.names[0], "Function")
+        wanted = self.request.gradients or bool(interface.gradients)
+        if self.request.gradients is None and self.recording:
+            wanted |= any(each.is_differentiated for each in self.recording.calls)
         differentiable = [each for each in seen.differentiable if each not in seen.changes]
         if wanted and differentiable:
             interface.gradients = differentiable

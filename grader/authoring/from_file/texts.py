@@ -186,7 +186,8 @@ def generator(interface: Interface, example: Case | None, *, has_examples: bool)
     has_examples: whether there is an `EXAMPLES_FILE`.
     """
     choices = "".join(
-        f", {slot_name(path)}={values!r}" for path, values in interface.choices.items()
+        f", {slot_name(path)}={values!r}"
+        for path, values in (interface.choices | interface.drawn_as).items()
     )
     lines = ""
     if example:
