@@ -21,7 +21,7 @@ class AdamW(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         with torch.enable_grad():
-            loss = closure() if closure else None
+            loss = closure() if closure else None  # pragma: no cover
         for group in self.param_groups:
             lr, decay, eps = group["lr"], group["weight_decay"], group["eps"]
             beta1, beta2 = group["betas"]
