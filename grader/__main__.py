@@ -31,7 +31,9 @@ def _will_grade(words: list[str]) -> bool:
     """Guess from the arguments whether the command will run code. A wrong guess costs only time."""
     has_file = any(word.lower().endswith((".py", ".ipynb", ".zip")) for word in words)
     first = words[0] if words else ""
-    return has_file or first in ("batch", "class", "serve", "verify") or os.path.isdir(first)
+    if first == "serve":
+        return not os.environ.get("CELERY_BROKER_URL")  # With it, workers run the code.
+    return has_file or first in ("batch", "class", "verify") or os.path.isdir(first)
 
 
 def _open_standard_streams() -> None:

@@ -16,6 +16,7 @@ sandbox, and is sent only the inputs. One grade takes these steps:
 Start reading at `Judge.grade`. docs/architecture.md describes the layers.
 """
 
+import copy
 import math
 import os
 import secrets
@@ -56,7 +57,7 @@ from grader.runner.session import Session
 
 # How many problems stay loaded. Past this, the least recently used is dropped, and its next grade
 # must wait for its cases to be prepared again. A larger number holds more cases in memory.
-_MOST_LOADED = 64
+_MOST_LOADED = 128
 _SEED_BITS = 52  # of a random seed, so that a JSON reader which uses doubles reads it exactly
 
 
@@ -105,8 +106,9 @@ class Judge:
     sandbox: "require" raises `SandboxUnavailable` where submissions cannot be confined, "auto" goes
         on without a sandbox there, and "off" never confines them.
     spawn: start a new interpreter for each child. This is the default where forking is unsafe.
-    runner: what runs the children, in place of the pool that the judge would set up from `sandbox`
-        and `spawn`. The caller must close it.
+    private: files to hide from submissions, even if they lie on Python's import path.
+    runner: what runs the children, in place of the pool that the judge would set up from the last
+        three. The caller must close it.
     """
 
     def __init__(
@@ -118,6 +120,7 @@ class Judge:
         memory_limit: int | None = None,
         sandbox: Sandbox = "require",
         spawn: bool = not launch.CAN_FORK,
+        private: Collection[str | os.PathLike[str]] = (),
         runner: Runner | None = None,
     ) -> None:
         if sandbox not in get_args(Sandbox):
@@ -132,7 +135,7 @@ class Judge:
         self.seed = secrets.randbits(_SEED_BITS) if seed is None else seed
         self._close: Callable[[], object] = lambda: None
         if runner is None:
-            runner = pool = Pool(self.pack.root, sandbox, spawn=spawn)
+            runner = pool = Pool(self.pack.root, sandbox, spawn=spawn, private=private)
             self._close = weakref.finalize(self, pool.close)
         self._runner = runner
         self._time_limit = time_limit
@@ -153,6 +156,12 @@ class Judge:
         """End the fork server and every child, and let go of the loaded problems."""
         self._close()
         self._loaded.cache_clear()
+
+    def with_seed(self, seed: int) -> Self:
+        """Return a judge that draws its fresh cases from this seed, and shares all else."""
+        other = copy.copy(self)
+        other.seed = seed
+        return other
 
     @property
     def isolation(self) -> Isolation:

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from support import ROOT, SECRET
+from support import ROOT, SECRET, sgns
 
 from grader import Judge
 from grader.frontends.cli import command
@@ -102,3 +102,18 @@ def first_step(run, tmp_path):
     shutil.copytree(ROOT / "docs/example-pack", tmp_path / "pack")
     words = "class in --problem standardize --pack pack --output out"
     return partial(run, *words.split())
+
+
+@pytest.fixture
+def held(tmp_path):
+    def source(name):
+        """Notes each time that it starts, and keeps a processor busy until it is let go."""
+        top = f"""
+            with open({str(tmp_path / "started")!r}, "a") as file:
+                file.write("{name} ")
+            while not os.path.exists({str(tmp_path / "go")!r}):
+                pass
+            """
+        return sgns("return right(*args)", top)
+
+    return source

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.frontends.practice.notation import BadNotation, read
+from grader.frontends.asking.notation import BadNotation, read
 
 NAMES = ["x", "y"]
 

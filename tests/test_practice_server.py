@@ -102,7 +102,7 @@ def test_an_input_that_would_be_an_unfair_case_runs_with_a_remark(judge, client)
     source = judge.pack.problem("sgns-loss").reference.text()
     own = "[1,2,3], [4,5,6], [[7,8,9]]"
     answer = client.post("/api/sgns-loss/run", json={"source": source, "input": own}).json()
-    assert answer["verdict"] == "AC" and "between 20 and 35" in answer["remark"]
+    assert answer["verdict"] == "AC" and "between 20 and 35" in answer["html"]
 
 
 def test_a_stop_ends_the_grade_and_its_process(client):

@@ -1,7 +1,6 @@
 """`grade serve`, as a process that is spoken to over loopback."""
 
 import asyncio
-import http.client
 import json
 import os
 import re
@@ -11,8 +10,7 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cached_property
+from contextlib import ExitStack, suppress
 from types import SimpleNamespace
 
 import httpx
@@ -22,96 +20,28 @@ from click.testing import CliRunner
 from fastapi import HTTPException
 from hosts import needs_sandbox
 from jsonschema import Draft202012Validator
-from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, grade, notebook, sgns, wait_for
+from serving import JSON, OPERATOR, TOKEN, serving
+from support import LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, grade, notebook, sgns, wait_for
 
 from grader import Report, SandboxUnavailable, Verdict
 from grader.frontends.cli import command
 from grader.frontends.loopback import LoopbackOnly, is_loopback
 from grader.frontends.service.app import create_app
+from grader.frontends.service.backends import LocalBackend
+from grader.frontends.service.desk import Desk, Settings
 from grader.frontends.service.guards import BODY_BYTES, SHARED_BYTES, BoundedBody
-from grader.frontends.service.queue import Queue
+from grader.frontends.service.store import Store
 from grader.pack import Pack
 
-TOKEN = "the-operators-token"
-OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
-JSON = {"Content-Type": "application/json"}
 UNFINISHED = b"POST /v1/grade HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
 
 pytestmark = needs_sandbox
 
 
-class Service:
-    """Holds every answer to what the service's own OpenAPI document says of it."""
-
-    def __init__(self, process, client, banner):
-        self.process, self.client, self.banner = process, client, banner
-        self.port = client.base_url.port
-
-    @cached_property
-    def document(self):
-        return self.client.get("/openapi.json").json()
-
-    def ask(self, method, path, **options):
-        answer = self.client.request(method, path, **options)
-        route = re.sub(r"(?<=/problems/).+", "{slug}", path)
-        described = self.document["paths"][route][method]["responses"][str(answer.status_code)]
-        schema = described["content"][answer.headers["content-type"]]["schema"]
-        components = {"components": self.document["components"]}
-        Draft202012Validator(schema | components).validate(answer.json())
-        assert all(name in answer.headers for name in described.get("headers", ()))
-        return answer
-
-    def grade(self, source, headers=None, **fields):
-        body = json.dumps({"source": source, **fields})
-        return self.ask("post", "/v1/grade", content=body, headers=JSON | (headers or {}))
-
-    def load(self):
-        health = self.ask("get", "/healthz").json()
-        return health["running"], health["waiting"]
-
-    @contextmanager
-    def posting(self, headers):
-        """A request whose body is for the caller to send, or not."""
-        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
-            connection.putrequest("POST", "/v1/grade")
-            for header in (JSON | headers).items():
-                connection.putheader(*header)
-            connection.endheaders()
-            yield connection
-
-    def connect(self, sent):
-        client = socket.create_connection(("127.0.0.1", self.port), timeout=60)
-        client.sendall(sent)
-        return client
-
-    def is_listening(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
-
-@contextmanager
-def serving(pack, *options, env=None, launch=(GRADE,), stderr=None):
-    with subprocess.Popen(
-        [*launch, "serve", "--port", "0", "--pack", pack, *options],
-        env={k: v for k, v in os.environ.items() if k != "TENSORGRADE_TOKEN"} | (env or {}),
-        stdout=subprocess.PIPE,
-        stderr=stderr,
-        text=True,
-        start_new_session=True,
-    ) as process:
-        try:
-            banner = process.stdout.readline()
-            url = re.search(r"http://127\.0\.0\.1:\d+", banner)[0]
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                yield Service(process, client, banner)
-        finally:
-            process.kill()
-
-
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     """One problem and one mistake, so that it is soon warm."""
-    pack = tmp_path_factory.mktemp("pack")
+    pack = tmp_path_factory.mktemp("service") / "pack"
     ignore = shutil.ignore_patterns("wrong", "accepted", "mistakes.toml")
     for folder in ("problem", "solutions", "testcases"):
         shutil.copytree(ROOT / folder / "sgns-step", pack / folder / "sgns-step", ignore=ignore)
@@ -264,16 +194,96 @@ def test_problems_show_what_a_learner_may_see_and_no_more(service):
     assert summary.keys() == {"slug", "title", "track", "step", "difficulty", "points"}
     problem = service.ask("get", "/v1/problems/sgns-step").json()
     assert len(problem.pop("hints")) == 3
+    arguments = {each["name"]: each for each in problem.pop("arguments")}
+    assert list(arguments) == ["W_in", "W_out", "center_id", "pos_id", "neg_ids", "lr"]
+    assert (arguments["W_in"]["type"], arguments["W_in"]["required"]) == ("float64 [V, D]", True)
+    assert "W_out" in problem.pop("result")
+    stored = json.loads((ROOT / "testcases/sgns-step/cases.json").read_text())["cases"]
+    assert [(each["input"], each["expected"]) for each in problem.pop("examples")] == [
+        (each["input"], each["expected"]) for each in stored if each["group"] == "examples"
+    ]
     assert problem == summary | {
         "functions": ["sgns_sgd_step"],
         "statement": (ROOT / "problem/sgns-step/statement.md").read_text(),
         "starter": (ROOT / "problem/sgns-step/starter.py").read_text(),
         "forbid": {"calls": [], "loops": False},
+        "takes_input": True,
         "cpu_seconds": 1.5,
         "memory_mib": 1024,
     }
     assert service.ask("get", "/v1/problems/sgns").status_code == 404
     assert service.client.get("/v1/problems/..%2Fsolutions%2Fsgns-step").status_code == 404
+
+
+def test_an_own_input_is_run_against_the_reference(service):
+    def run(source, text):
+        return service.grade(source, problem="sgns-step", input=text)
+
+    for example in service.ask("get", "/v1/problems/sgns-step").json()["examples"]:
+        (case,) = run(RIGHT, example["text"]).json()["cases"]
+        assert (case["verdict"], case["input"]) == ("AC", example["input"])
+
+    text = "W_in = [[1.0]]\nW_out = [[0.0]]\ncenter_id = 0\npos_id = 0\nneg_ids = {}\nlr = 1"
+    report = run(WRONG, text.format("[0, 0, 0]")).json()
+    assert (report["verdict"], report["partial"], report["total"]) == ("WA", True, 1)
+    assert report["cases"][0]["expected"]["W_out"] == [[-1.0]]  # 0.5 - 3 * 0.5
+    stored = service.id_of(RIGHT, problem="sgns-step", input=text.format("[0]"))
+    assert service.report(stored)["verdict"] == "AC"
+
+    for bad, words in {text.format("[7]"): "every id", "W_in = [[": "Line 1", "": "W_in"}.items():
+        for refused in (run(RIGHT, bad), service.submit(RIGHT, problem="sgns-step", input=bad)):
+            assert refused.status_code == 422 and words in refused.json()["detail"]
+    assert service.grade(RIGHT, input=text).status_code == 422  # It names no problem.
+
+
+def test_the_metrics_count_verdicts_and_times(service):
+    before = service.metrics()
+    service.grade(RIGHT)
+    service.report(service.id_of(WRONG))
+    after = service.metrics()
+    names = ["verdicts_total AC", "verdicts_total WA", "verdicts_total JE", "wait_seconds_count"]
+    names = [f"tensorgrade_{name}" for name in [*names, "grading_seconds_count"]]
+    assert [after[name] - before[name] for name in names] == [1, 1, 0, 2, 2]
+    assert after["tensorgrade_queue_length"] == 0
+
+
+def test_sleepers_hold_no_one_up(pack):
+    with serving(pack, "--jobs", "1", "--time-limit", "100") as service:
+        sleepers = [service.id_of(sgns("time.sleep(1000)"), user=name) for name in "ab"]
+        assert service.grade(RIGHT, user="c").json()["verdict"] == "AC"
+        assert [service.progress(each)["status"] for each in sleepers] == ["running"] * 2
+
+
+GENERATED_CLIENT = """
+import sys, time
+from client import Client
+from client.api.default import grade, list_problems, show_problem, show_submission, submit
+from client.models import Submission
+
+right, wrong = sys.argv[2:]
+client = Client(sys.argv[1], raise_on_unexpected_status=True, httpx_args={"trust_env": False})
+(summary,) = list_problems.sync(client=client)
+text = show_problem.sync(summary.slug, client=client).examples[0].text
+body = Submission(source=right, problem=summary.slug, input_=text)
+print(grade.sync(client=client, body=body).verdict)
+body = Submission(source=wrong, locate=True)
+receipt = submit.sync(client=client, body=body, idempotency_key="generated")
+while (progress := show_submission.sync(receipt.id, client=client)).status != "done":
+    time.sleep(0.05)
+print(progress.report.diagnosis.id, progress.report.location.line)
+"""
+
+
+@pytest.mark.slow
+def test_a_client_generated_from_the_document_works(service, tmp_path):
+    (tmp_path / "openapi.json").write_text(json.dumps(service.document))
+    generate = "generate --path openapi.json --meta none --output-path client --fail-on-warning"
+    generator = [sys.executable, "-m", "openapi_python_client", *generate.split()]
+    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"  # It runs ruff.
+    subprocess.run(generator, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    caller = [sys.executable, "-c", GENERATED_CLIENT, str(service.client.base_url), RIGHT, WRONG]
+    said = subprocess.check_output(caller, cwd=tmp_path, text=True)
+    assert said.split() == ["AC", "repeats-overwritten", "18"]
 
 
 def test_the_document_describes_a_report_and_no_page_loads_scripts(service):
@@ -351,21 +361,6 @@ def test_the_token_and_what_stays_hidden(secret_pack):
         assert "security" not in service.document["paths"]["/healthz"]["get"]
 
 
-@pytest.fixture
-def held(tmp_path):
-    def source(name):
-        """Notes each time that it starts, and waits to be let go."""
-        top = f"""
-            with open({str(tmp_path / "started")!r}, "a") as file:
-                file.write("{name} ")
-            while not os.path.exists({str(tmp_path / "go")!r}):
-                time.sleep(0.02)
-            """
-        return sgns("return right(*args)", top)
-
-    return source
-
-
 def test_a_full_queue_and_then_sigterm(pack, tmp_path, held):
     tag = Tag()
     options = ("--jobs", "1", "--queue", "2", "--no-sandbox")
@@ -432,7 +427,7 @@ def test_stalled_connections_take_neither_the_judges_descriptors_nor_a_grades_pl
         clients = [stack.enter_context(service.connect(sent)) for sent in stalls]
         assert service.grade(RIGHT).json()["verdict"] == "AC"
         assert service.grade(WRONG).json()["diagnosis"]["id"] == "repeats-overwritten"
-        assert 150 < psutil.Process(service.process.pid).num_fds() < 200
+        assert 126 < psutil.Process(service.process.pid).num_fds() < 176  # 144 are reserved.
         for client in clients[:3]:
             wait_until_dropped(client)
         (tmp_path / "go").touch()
@@ -538,7 +533,10 @@ def post(judge, source=""):
     """To the application alone, in this process."""
 
     async def ask():
-        transport = httpx.ASGITransport(create_app(judge, Queue(1, 0)))
+        judge.with_seed = lambda _: judge
+        unused = Store(judge.pack.root / "unused.db")
+        desk = Desk(LocalBackend(judge, 1), unused, Settings(0, 1, 0, 0, 1))
+        transport = httpx.ASGITransport(create_app(judge.pack, desk))
         async with httpx.AsyncClient(transport=transport) as client:
             return await client.post("http://localhost/v1/grade", json={"source": source})
 

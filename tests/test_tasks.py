@@ -8,16 +8,19 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
 import kombu.pools
+import psutil
 import pytest
 import redis
 from celery import Celery
 from click.testing import CliRunner
 from hosts import needs_sandbox
+from serving import serving
 from support import GRADE, LEAKS, RIGHT, SECRET, WRONG, Tag, notebook, sgns, wait_for
 
 from grader.frontends.cli import command
@@ -118,6 +121,47 @@ def test_every_submission_gets_its_result_though_a_worker_is_killed(cluster, pac
     survivor.terminate()
     assert survivor.wait(60) == 0
     wait_for(lambda: not cluster.tag.living())
+
+
+def test_the_service_gives_every_report_though_a_worker_is_killed(cluster, pack, tmp_path):
+    victim = cluster.worker(pack, "--jobs", "2", "--no-sandbox")
+    env = {"CELERY_BROKER_URL": cluster.url, "TENSORGRADE_SEED": "5", "TENSORGRADE_TOKEN": "t"}
+    with serving(pack, env=env) as service:
+        service.client.headers["Authorization"] = "Bearer t"
+        sent = [("AC", RIGHT), ("WA", WRONG), ("RTE", sgns("os.abort()"))] * 4
+        sources = [f"{held(source, tmp_path)}print({n})" for n, (_, source) in enumerate(sent)]
+        ids = [service.id_of(source, full=True) for source in sources]
+        wait_for((tmp_path / "started").exists)
+        victim.kill()
+        cluster.worker(pack, "--jobs", "2")
+        reports = [service.report(each) for each in ids]
+        assert [(r["verdict"], r["printed"].strip(), r["seed"]) for r in reports] == [
+            (verdict, str(n), 5) for n, (verdict, _) in enumerate(sent)
+        ]
+        example = service.ask("get", "/v1/problems/sgns-step").json()["examples"][0]
+        report = service.grade(RIGHT, problem="sgns-step", input=example["text"]).json()
+        assert (report["verdict"], report["total"]) == ("AC", 1)
+        assert not psutil.Process(service.process.pid).children()  # It runs no code itself.
+
+
+def test_a_submission_outlasts_a_redis_that_loses_it(cluster, pack, tmp_path):
+    victim = cluster.worker(pack, "--no-sandbox")
+    with serving(pack, env={"CELERY_BROKER_URL": cluster.url}) as service:
+        id_ = service.id_of(held(RIGHT, tmp_path))
+        wait_for((tmp_path / "started").exists)
+        wait_for(lambda: cluster.redis.keys("celery-task-meta-*"))
+        victim.kill()
+        time.sleep(1)  # so that the service has seen the task start
+        cluster.redis.flushall()
+        cluster.worker(pack)
+        assert service.report(id_)["verdict"] == "AC"
+
+
+def test_sleepers_hold_up_no_worker(cluster, pack):
+    cluster.worker(pack, "--jobs", "1", "--time-limit", "100")
+    sleepers = [cluster.send(sgns("time.sleep(1000)")) for _ in range(2)]
+    assert cluster.grade(RIGHT)["verdict"] == "AC"
+    assert [cluster.results.get_state(each) for each in sleepers] == ["PENDING"] * 2
 
 
 def test_sigterm_lets_a_running_grade_finish(cluster, pack, tmp_path):

@@ -9,7 +9,8 @@ They all run in the judge's process, and none runs a submission itself.
 - `export/`: `grade export`, which writes a Gradescope autograder or a pack for students.
 - `practice/`: the practice page in the browser.
 - `service/` and `worker/`: the HTTP service and the Celery worker.
+- `completions/`: prompts and rewards for language models, behind `grader/rewards.py`.
 - `magic.py`: the `%%grade` magic for notebooks.
 
-`files/` and the other modules hold what several front ends share.
+`asking/`, `files/` and the other modules hold what several front ends share.
 """

@@ -18,7 +18,7 @@ from grader.loader.setup import BuiltInDriver, Setup, StaffAnswer, Workspace
 from grader.model.errors import PackError
 from grader.model.report import Adjustment
 from grader.model.submission import CODE_BYTES, File, Submission
-from grader.model.values import Value
+from grader.model.values import DTYPES, Array, Value, leaves
 from grader.mutation.precision import in_double
 from grader.pack import Pack
 from grader.pack.cases import Case, typed_case
@@ -136,9 +136,9 @@ class Oracle:
         items: list[Value] = yielded if isinstance(yielded, list) else [yielded]
         return list(self._checked_cases(items, which, seed))
 
-    def answer(self, cases: Sequence[Case]) -> list[Case]:
+    def answer(self, cases: Sequence[Case], max_bytes: int = UNBOUNDED) -> list[Case]:
         """Return the cases with the reference's results as their expected ones, and tolerances."""
-        return self.with_tolerances(self.timed_answers(cases).cases)
+        return self.with_tolerances(self.timed_answers(cases, max_bytes=max_bytes).cases)
 
     def answer_where_possible(self, cases: Sequence[Case], series: object) -> list[Case | None]:
         """Return each case with the reference's result, or None where it has no proper one.
@@ -155,16 +155,21 @@ class Oracle:
                 answered.append(None)
         return answered
 
-    def timed_answers(self, cases: Sequence[Case], *, stored: int = 0) -> Answers:
+    def timed_answers(
+        self, cases: Sequence[Case], *, stored: int = 0, max_bytes: int = UNBOUNDED
+    ) -> Answers:
         """Return the cases with the reference's answers, though without their tolerances.
 
         stored: how many of the first cases are stored ones, which are run only to see that their
             answers still hold. Of a random problem's many draws, that takes just the first.
+        max_bytes: a limit on each reply. A larger result is a `PackError`.
         """
         problem = self._problem
         is_auto = bool(problem.epsilon)
         program = self._answering_program(problem.reference, in_float64=is_auto)
-        execution = program.run(self._batch(cases, in_float64=is_auto, stored=stored))
+        execution = program.run(
+            self._batch(cases, in_float64=is_auto, stored=stored, max_bytes=max_bytes)
+        )
         outcomes, answered = execution.outcomes(), []
         for case in cases:
             result = program.next_returned(outcomes, "failed on a case", f"On {case.name}: ")
@@ -227,16 +232,23 @@ class Oracle:
             setup = replace(setup, limits=Limits(seconds, memory_mib))
         return replace(program, setup=setup)
 
-    def _batch(self, cases: Sequence[Case], *, in_float64: bool, stored: int = 0) -> Batch:
+    def _batch(
+        self,
+        cases: Sequence[Case],
+        *,
+        in_float64: bool,
+        stored: int = 0,
+        max_bytes: int = UNBOUNDED,
+    ) -> Batch:
         """Return the calls for these cases, with no limit that depends on an expected result.
 
-        stored: as for `timed_answers`.
+        stored, max_bytes: as for `timed_answers`.
         """
         problem = self._problem
         inputs = (
             auto_tolerance.widened(case.input) if in_float64 else case.input for case in cases
         )
-        calls: list[Request] = [(problem.positional(each), UNBOUNDED) for each in inputs]
+        calls: list[Request] = [(problem.positional(each), max_bytes) for each in inputs]
         if problem.random:
             repeats = [seeds.repeats(problem, case, None) for case in cases]
             repeats[:stored] = [each._replace(calls=1) for each in repeats[:stored]]
@@ -362,6 +374,11 @@ def _with_expected(problem: Problem, case: Case, result: Value) -> Case:
 
     Raises `PackError` if the result does not have the declared type.
     """
+    if any(
+        isinstance(leaf, Array) and leaf.data is None and leaf.dtype in DTYPES
+        for _, leaf in leaves(result)
+    ):
+        raise problem.reference.error("returns too large a result", f"On {case.name}.")
     sizes: dict[str, int] = {}
     problem.typed_input(case.input, sizes)
     try:

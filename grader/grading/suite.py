@@ -22,6 +22,7 @@ from grader.pack.problem import EXAMPLES
 from grader.pack.rules import Rules
 from grader.runner.calls import Batch, Returned
 from grader.runner.interface import Runner
+from grader.runner.wire import UNBOUNDED
 
 
 class Suite:
@@ -101,9 +102,14 @@ class LoadedProblem:
             cases += fresh
         return Suite(self, (prepared.seeded(seed) for prepared in cases), has_all_cases=True)
 
-    def custom(self, cases: Sequence[Case]) -> Suite:
-        """Return a suite of just these inputs, with the reference's answers."""
-        return Suite(self, self._prepared(self.oracle.answer(cases)), has_all_cases=False)
+    def custom(self, cases: Sequence[Case], max_bytes: int = UNBOUNDED) -> Suite:
+        """Return a suite of just these inputs, with the reference's answers.
+
+        max_bytes: a limit on each answer, for inputs that are not the pack's own.
+        """
+        return Suite(
+            self, self._prepared(self.oracle.answer(cases, max_bytes)), has_all_cases=False
+        )
 
     def allowed(self, inputs: dict[str, Any]) -> dict[str, Value] | None:
         """Return the input with its declared types, or None if the types or the rules refuse it.

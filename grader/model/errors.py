@@ -41,3 +41,7 @@ class RunnerLost(GraderError):
 
 class ChildKilled(GraderError):
     """Something outside the judge has killed a child."""
+
+
+class Unavailable(GraderError):
+    """A service cannot take or grade a submission for now. Its caller may read the message."""

@@ -16,9 +16,9 @@ from grader.pack.data import DataError
 from grader.pack.sizes import ShapeMismatch, Sizes, shape_of
 from grader.pack.types import ArrayType, DictType, OrNone, TupleType, Type, is_float_tensor, leaves
 
-# The most numbers to draw for one input: 128 MiB in float64. The sizes may come from a learner's
-# own input, so without a limit they could exhaust the judge's memory.
-_MOST_DRAWN = 1 << 24
+# The most numbers to draw for one input: 128 MiB in float64. Without a limit, a mistyped size
+# could exhaust the judge's memory.
+MOST_DRAWN = 1 << 24
 # A change to any constant below changes the numbers that are drawn, and so the packs' cases.
 # Each number's magnitude lies in this range, clear of 0 and 1, which would hide mistakes.
 _MAGNITUDES = (0.2, 0.95)
@@ -30,16 +30,19 @@ _WEIGHT_GAIN = 1.6
 _HASHED_ENTRIES = 32
 
 
-def filled(name: str, declared: Type, given: Any, earlier: dict[str, Value], sizes: Sizes) -> Any:
+def filled(
+    name: str, declared: Type, given: Any, earlier: dict[str, Value], sizes: Sizes, most: int
+) -> Any:
     """Return an input, with random numbers for whatever the case left out of it.
 
     Raises DataError if the declared type does not settle the shape, or the shape is too large.
 
     given: what the case has for this input, which may be None or a dict that lacks some keys.
     earlier: the case's inputs that come before this one. They decide the seed.
+    most: how many numbers may be drawn.
     """
     digest = hashlib.sha256(repr((name, _seed_material(earlier))).encode()).digest()
-    return _Filler(sizes, np.random.default_rng(list(digest))).fill(declared, given, (name,))
+    return _Filler(sizes, np.random.default_rng(list(digest)), most).fill(declared, given, (name,))
 
 
 @dataclass
@@ -48,7 +51,7 @@ class _Filler:
 
     sizes: Sizes
     rng: np.random.Generator
-    numbers_left: int = _MOST_DRAWN
+    numbers_left: int
 
     def fill(self, declared: Type, given: Any, path: Path) -> Any:
         if isinstance(declared, DictType) and isinstance(given, dict | None):

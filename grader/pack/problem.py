@@ -16,7 +16,7 @@ from grader.pack import packages
 from grader.pack.arguments import Argument, parse_arguments, passed
 from grader.pack.call import Call, parse_call
 from grader.pack.data import DataError, typed
-from grader.pack.filling import filled
+from grader.pack.filling import MOST_DRAWN, filled
 from grader.pack.forbid import Forbid
 from grader.pack.sizes import Sizes
 from grader.pack.skeleton import Skeleton, files_in
@@ -251,12 +251,15 @@ class Problem:
                 digest.update(os.fsencode(f"{path}\0") + given.read(DATA_BYTES))
         return digest.hexdigest()
 
-    def typed_input(self, data: Any, sizes: Sizes) -> dict[str, Value]:
+    def typed_input(
+        self, data: Any, sizes: Sizes, most_drawn: int = MOST_DRAWN
+    ) -> dict[str, Value]:
         """Convert a case's input to the declared types, in the order of the arguments.
 
         Missing parameters and `dout` are drawn. Raises DataError if the input does not fit.
 
         sizes: this is filled with what each size's name stands for in the case.
+        most_drawn: how many numbers may be drawn for one input.
         """
         if not isinstance(data, dict):
             raise DataError(("input",), "must be a dict of arguments by name")
@@ -275,7 +278,7 @@ class Problem:
                 absent = self.call.absent_parameters(inputs, sizes)
                 given = absent | given if isinstance(given, dict) else given or absent
             if argument.is_drawn:
-                given = filled(name, argument.type, given, inputs, sizes)
+                given = filled(name, argument.type, given, inputs, sizes, most_drawn)
             if name in data or argument.is_drawn:
                 inputs[name] = typed(argument.type, given, (name,), sizes)
             # Each int argument of a class's constructor is also a size of that name.

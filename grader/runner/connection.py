@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from grader.model.errors import ChildKilled, GraderError, RunnerLost
 from grader.model.report import Verdict
 from grader.pack.problem import Limits
-from grader.runner import cancellation, scratch, timeout_traceback
+from grader.runner import cancellation, scratch, sleeping, timeout_traceback
 from grader.runner.errors import NeedsAdjustment, NeedsPreload, OutOfSpace, Stopped
 from grader.runner.folders import ChildFolder
 from grader.runner.meter import Meter, Usage
@@ -257,6 +257,7 @@ class ChildConnection:
             return
         used = self._meter.update(self._waited if is_waiting else 0.0)
         self._waited = 0.0
+        sleeping.note(used)
         if used.memory > self.limits.memory_bytes:
             raise self._out_of_memory()
         if self._has_written_too_much():

@@ -7,8 +7,9 @@ share a child. A *preloaded* child has torch's slow modules imported.
 The docstrings of `Runner`, in `interface.py`, describe `host`, `run` and `run_pack_code`.
 """
 
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -52,9 +53,18 @@ class Pool:
     sandbox: "require" refuses to run unconfined, "auto" confines if it can, and "off" never does.
     spawn: start each child as a new interpreter. Each must then import torch, so all the pack's
         code shares one child, whatever its series.
+    private: files that no child may read, besides the packs.
     """
 
-    def __init__(self, pack_root: Path, sandbox: Sandbox, *, spawn: bool) -> None:
+    def __init__(
+        self,
+        pack_root: Path,
+        sandbox: Sandbox,
+        *,
+        spawn: bool,
+        private: Collection[str | os.PathLike[str]] = (),
+    ) -> None:
+        self._private = [os.path.abspath(each) for each in private]
         self._pack_root = pack_root
         self._sandbox = sandbox
         self._spawn = spawn
@@ -76,7 +86,10 @@ class Pool:
             return spawner
         own_pack = None if self._pack_root == BUNDLED else str(self._pack_root)
         return ForkServerClient(
-            wanted=self._sandbox != "off", bundled_pack=str(BUNDLED), own_pack=own_pack
+            wanted=self._sandbox != "off",
+            bundled_pack=str(BUNDLED),
+            own_pack=own_pack,
+            private=self._private,
         )
 
     def _ready_starter(self) -> _Starter:

@@ -2,9 +2,10 @@
 
 import os
 import re
+import secrets
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,13 @@ from grader.frontends.cli import common
 from grader.model.errors import GraderError, SandboxUnavailable
 
 if TYPE_CHECKING:
+    from grader.frontends.service.store import Store
     from grader.judge import Judge
 
+_DATABASE = Path("tensorgrade.db")
+# By default, this many submissions may wait: with their clients connected, and in the database.
+_QUEUE, _BACKLOG = 64, 10_000
+_DAY_SECONDS = 24 * 60 * 60
 # These secrets come from environment variables, as every user of a machine can read a command line.
 _TOKEN = "TENSORGRADE_TOKEN"
 _BROKER = "CELERY_BROKER_URL"
@@ -25,7 +31,11 @@ _BACKEND = "CELERY_RESULT_BACKEND"
 
 @contextmanager
 def _ready_judge(
-    pack: Path | None, seed: int | None, time_limit: float | None, no_sandbox: bool
+    pack: Path | None,
+    seed: int | None,
+    time_limit: float | None,
+    no_sandbox: bool,
+    private: Sequence[Path] = (),
 ) -> Iterator["Judge"]:
     """Open a judge, and check that it can prepare the cases of at least one problem.
 
@@ -35,7 +45,11 @@ def _ready_judge(
     from grader.judge import Judge
 
     with Judge(
-        pack, seed=seed, time_limit=time_limit, sandbox="off" if no_sandbox else "require"
+        pack,
+        seed=seed,
+        time_limit=time_limit,
+        sandbox="off" if no_sandbox else "require",
+        private=private,
     ) as judge:
         if not judge.pack.slugs:
             raise click.UsageError("The pack has no problems.")
@@ -50,6 +64,38 @@ def _ready_judge(
         else:
             raise GraderError("None of the pack's problems can be graded.")
         yield judge
+
+
+def _redis_urls() -> tuple[str, str] | None:
+    """Return the URLs of the broker and the result backend once both work, or None if unset."""
+    if not (broker := os.environ.get(_BROKER)):
+        return None
+    backend = os.environ.get(_BACKEND)
+    if not backend and not broker.startswith(("redis://", "rediss://", "redis+socket://")):
+        raise click.UsageError(f"{_BROKER} is not a Redis URL, so set {_BACKEND} too.")
+    common.require_extra("celery", "celery", "redis")
+
+    from grader.frontends.worker import brokers, tasks
+
+    brokers.wait_until_usable(tasks.QUEUE, broker, backend or broker)
+    return broker, backend or broker
+
+
+def _stored_seed(store: "Store", *, is_named: bool) -> int | None:
+    """Open the database if it exists or the operator has named it, and return its seed.
+
+    The default one may be another service's, and `/v1/grade` can do without it.
+    """
+    from grader.frontends.fault_log import log_error
+    from grader.frontends.service.store import StoreError
+
+    try:
+        return store.seed() if is_named or store.path.exists() else None
+    except StoreError as error:
+        if is_named:
+            raise
+        log_error("/v1/submissions is not available", error)
+        return None
 
 
 def _describe_settings(judge: "Judge", jobs: int) -> str:
@@ -76,10 +122,23 @@ def _describe_settings(judge: "Judge", jobs: int) -> str:
 @click.option(
     "--queue",
     type=click.IntRange(min=0),
-    default=64,
-    show_default=True,
     metavar="N",
-    help="How many submissions may wait for their turn. Any beyond that get HTTP 503.",
+    help="How many submissions may wait, on each route. Any beyond that get HTTP 503. "
+    f"{_QUEUE} for /v1/grade and {_BACKLOG:,} for /v1/submissions, unless given.",
+)
+@click.option(
+    "--database",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help=f"Where to store submissions. {_DATABASE} unless given, which is made on first use.",
+)
+@click.option(
+    "--keep",
+    type=click.FloatRange(0, 36_500, min_open=True),
+    default=7,
+    show_default=True,
+    metavar="DAYS",
+    help="How long to keep a stored submission once it has its report.",
 )
 @common.pack_option
 @common.seed_option
@@ -89,7 +148,9 @@ def serve(
     host: str,
     port: int,
     jobs: int,
-    queue: int,
+    queue: int | None,
+    database: Path | None,
+    keep: float,
     pack: Path | None,
     seed: int | None,
     time_limit: float | None,
@@ -99,6 +160,8 @@ def serve(
 
     If TENSORGRADE_TOKEN is set, callers must send it as a bearer token, and may then ask for the
     full report. It is the operator's: never give it to a learner.
+
+    If CELERY_BROKER_URL is set, the grading is left to `grade worker`.
     """
     from grader.frontends.loopback import is_loopback
 
@@ -107,22 +170,43 @@ def serve(
         raise click.UsageError(f"{_TOKEN} must be printable ASCII without spaces, and not empty.")
     if not token and not is_loopback(host):
         raise click.UsageError(f"To serve on {host!r}, which is not loopback, set {_TOKEN}.")
-    common.require_extra("service", "fastapi", "uvicorn")
+    common.require_extra("service", "fastapi", "prometheus_client", "uvicorn")
 
     from grader.frontends.service import server
     from grader.frontends.service.app import create_app
+    from grader.frontends.service.backends import Backend, LocalBackend
     from grader.frontends.service.connections import most_connections
-    from grader.frontends.service.queue import Queue
+    from grader.frontends.service.desk import Desk, Settings
+    from grader.frontends.service.store import Store, files_of
+    from grader.pack import Pack
 
+    queue, backlog = (_QUEUE, _BACKLOG) if queue is None else (queue, queue)
     most = most_connections(jobs, queue)
-    try:
-        listener = server.listen(host, port)
-    except (OSError, TypeError) as error:  # A host that cannot be encoded raises TypeError.
-        raise GraderError(one_line(f"Cannot listen on {host}, port {port}: {error}")) from None
-    with listener, _ready_judge(pack, seed, time_limit, no_sandbox) as judge:
-        app = create_app(judge, Queue(jobs, queue), token=token, time_limit=time_limit)
-        ready = f"Serving on {server.url_of(listener)} ({_describe_settings(judge, jobs)})"
-        server.run(app, listener, most, on_ready=lambda: click.echo(ready))
+    with ExitStack() as stack:
+        try:
+            listener = stack.enter_context(server.listen(host, port))
+        except (OSError, TypeError) as error:  # A host that cannot be encoded raises TypeError.
+            raise GraderError(one_line(f"Cannot listen on {host}, port {port}: {error}")) from None
+        store = stack.enter_context(closing(Store(database or _DATABASE)))
+        stored = _stored_seed(store, is_named=database is not None)
+        seed = next(
+            each for each in (seed, stored, secrets.randbits(common.SEED_BITS)) if each is not None
+        )
+        backend: Backend
+        if urls := _redis_urls():
+            from grader.frontends.worker.client import WorkerBackend
+
+            backend, about = WorkerBackend(*urls), f"seed {seed}, graded by workers"
+        else:
+            private = files_of(store.path)
+            judge = stack.enter_context(_ready_judge(pack, seed, time_limit, no_sandbox, private))
+            backend, about = LocalBackend(judge, jobs), _describe_settings(judge, jobs)
+        desk = Desk(backend, store, Settings(seed, jobs, queue, backlog, keep * _DAY_SECONDS))
+        app = create_app(
+            Pack(pack) if urls else judge.pack, desk, token=token, time_limit=time_limit
+        )
+        ready = f"Serving on {server.url_of(listener)} ({about})"
+        server.run(app, desk, listener, most, on_ready=lambda: click.echo(ready))
 
 
 @click.command()
@@ -149,25 +233,22 @@ def worker(
     Runs the task tensorgrade.grade from the queue tensorgrade, on the Redis at CELERY_BROKER_URL.
     Results go there too, unless CELERY_RESULT_BACKEND is set.
     """
-    broker = os.environ.get(_BROKER)
-    if not broker:
+    if not (urls := _redis_urls()):
         raise click.UsageError(f"Set {_BROKER}, for example to redis://127.0.0.1:6379/0.")
-    backend = os.environ.get(_BACKEND)
-    if not backend and not broker.startswith(("redis://", "rediss://", "redis+socket://")):
-        raise click.UsageError(f"{_BROKER} is not a Redis URL, so set {_BACKEND} too.")
-    common.require_extra("celery", "celery", "redis")
 
-    from grader.frontends.worker import brokers, tasks
+    from grader.frontends.worker import tasks
 
-    backend = backend or broker
-    brokers.wait_until_usable(tasks.QUEUE, broker, backend)
+    broker, backend = urls
+    sleepers = tasks.Sleepers(jobs)
     with _ready_judge(pack, seed, time_limit, no_sandbox) as judge:
         longest = time_limit or max(problem.limits.cpu_seconds for problem in judge.pack.problems)
         timeout = visibility_timeout or tasks.default_visibility_timeout(longest)
-        app = tasks.create_app(judge, broker=broker, backend=backend, visibility_timeout=timeout)
+        app = tasks.create_app(
+            judge, sleepers, broker=broker, backend=backend, visibility_timeout=timeout
+        )
         settings = f"{_describe_settings(judge, jobs)}, visibility timeout {timeout:g} s"
         ready = f"Taking tasks from the queue {tasks.QUEUE} ({settings})"
-        sys.exit(tasks.work(app, jobs, on_ready=lambda: click.echo(ready)))
+        sys.exit(tasks.work(app, sleepers, jobs, on_ready=lambda: click.echo(ready)))
 
 
 COMMANDS = [serve, worker]

@@ -1,6 +1,7 @@
 """The commands for teachers: `grade batch` and `grade export`. `grade class` is in `classes.py`."""
 
 import io
+import json
 import secrets
 import shlex
 import sys
@@ -164,7 +165,7 @@ def _tell_seed(seed: int) -> None:
 
 @click.group(cls=repeats.NoRepeatsGroup)
 def export() -> None:
-    """Write a Gradescope autograder, or a pack for students."""
+    """Write a Gradescope autograder, a pack for students, or prompts for a language model."""
 
 
 @export.command()
@@ -284,6 +285,25 @@ def student(
         click.echo("rules.py was left out, and so is the problem's own check. See --with-rules.")
         if unjudged := [each.slug for each in problems if not each.compares_values]:
             click.echo(one_line(f"Without it, this pack cannot judge {', '.join(unjudged)}."))
+
+
+@export.command()
+@click.option("--problem", metavar="SLUG", help="This problem alone.")
+@click.option("--track", metavar="NAME", help="This track alone.")
+@common.pack_option
+@click.option("--chat", is_flag=True, help="Write each prompt as a list of chat messages.")
+def prompts(problem: str | None, track: str | None, pack: Path | None, chat: bool) -> None:
+    """Write a dataset to stdout: a line of JSON for each problem, with `prompt` and `problem`."""
+    from grader.frontends.completions.prompts import can_be_prompted, prompt_for
+    from grader.pack import Pack
+
+    for each in _to_export(Pack(pack), problem, track):
+        if not can_be_prompted(each):
+            click.echo(one_line(f"{each.slug} is left out, as it needs an upload."), err=True)
+            continue
+        text = prompt_for(each)
+        prompt = [{"role": "user", "content": text}] if chat else text
+        click.echo(json.dumps({"prompt": prompt, "problem": each.slug}))
 
 
 COMMANDS: list[click.Command] = [grade_class, batch, export]

@@ -14,7 +14,9 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
 
 from grader.formats import faulty_line, html
-from grader.frontends.practice import inputs, pages
+from grader.frontends import asking
+from grader.frontends.asking import GradeRequest, own_input
+from grader.frontends.practice import pages
 from grader.frontends.practice.drafts import Changed, Draft, Drafts, DraftUpdate, NotSaved
 from grader.frontends.practice.pictures import Pictures
 from grader.frontends.progress import Progress
@@ -24,6 +26,8 @@ from grader.locating.faulty_line import is_worth_searching
 from grader.model.report import Location, Report, Verdict
 from grader.pack.problem import Problem
 from grader.runner.cancellation import Cancelled, cancelled_when
+
+_MAX_STOP_EVENTS = 1000  # far more than there can be jobs at once
 
 
 class JobRequest(BaseModel):
@@ -86,49 +90,43 @@ def router(judge: Judge, drafts: Drafts, progress: Progress) -> APIRouter:
             raise HTTPException(507, str(error)) from None
         return {"clash": None}
 
+    def grade(slug: str, request: SourceRequest, **options: Any) -> tuple[Report, str]:
+        """Return the report and the draft's file name. The options are a `GradeRequest`'s."""
+        problem = judge.pack.problem(slug)
+        name = drafts.path(problem).name
+        asked = GradeRequest(source_of(problem, request), problem=slug, filename=name, **options)
+        try:
+            with stoppable(request):
+                return asking.grade(judge, asked), name
+        except own_input.BadInput as error:
+            raise HTTPException(400, str(error)) from None
+
     @routes.post("/run")
     def run(slug: str, request: RunRequest) -> dict[str, Any]:
         """Grade the code on the examples, or on the learner's own input."""
-        problem = judge.pack.problem(slug)
-        source, name = source_of(problem, request), drafts.path(problem).name
-        remark = None
-        with stoppable(request):
-            if request.input is None:
-                report = judge.grade(source, slug, filename=name, examples=True)
-            else:
-                try:
-                    suite, remark = inputs.suite_of(judge, problem, request.input)
-                except inputs.BadInput as error:
-                    raise HTTPException(400, str(error)) from None
-                # No mistake is named, because a single case cannot tell mistakes apart.
-                report = judge.grade_on(suite, source, filename=name, diagnose=False)
-        return _feedback(report.for_learner(), name, remark, every_case=True)
+        report, name = grade(slug, request, examples=True, input=request.input)
+        return _feedback(report.for_learner(), name, None, every_case=True)
 
     @routes.post("/submit")
     def submit(slug: str, request: SourceRequest) -> dict[str, Any]:
         """Grade the code on every case, and record the problem as solved if it is accepted."""
-        problem = judge.pack.problem(slug)
-        name = drafts.path(problem).name
-        with stoppable(request):
-            report = judge.grade(source_of(problem, request), slug, filename=name)
+        report, name = grade(slug, request)
         remark = progress.add(slug) if report.verdict is Verdict.AC else None
         return _feedback(report.for_learner(), name, remark, every_case=False)
 
     @routes.post("/locate")
     def locate(slug: str, request: LocateRequest) -> dict[str, Any]:
         """Grade the code again, and search for its faulty line. The page calls this afterwards."""
-        problem = judge.pack.problem(slug)
-        source, name = source_of(problem, request), drafts.path(problem).name
-        with stoppable(request):
-            report = judge.grade(
-                source, slug, filename=name, examples=request.examples, locate=True
-            )
+        report, name = grade(slug, request, examples=request.examples, locate=True)
         return {"location": _editor_marks(report.for_learner(with_edit=True).location, name)}
 
     @routes.post("/stop")
     async def stop(request: JobRequest) -> dict[str, Any]:
         """Cancel a job. This is a coroutine because running grades may occupy every thread."""
         stop_events[request.job].set()
+        # A job that had already ended never comes to remove its event.
+        for job in list(stop_events)[:-_MAX_STOP_EVENTS]:
+            stop_events.pop(job, None)
         return {}
 
     @routes.get("/solved")
@@ -198,5 +196,5 @@ def _feedback(view: Report, file: str, remark: str | None, *, every_case: bool) 
         "remark": remark,
         "location": _editor_marks(view.location, file),
         "is_worth_searching": is_worth_searching(view),
-        "failing_input": inputs.as_toml(evidence.input) if evidence and is_whole else None,
+        "failing_input": own_input.as_toml(evidence.input) if evidence and is_whole else None,
     }

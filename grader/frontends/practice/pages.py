@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 import jinja2
 
-from grader.frontends.practice import inputs, pictures, prose
+from grader.frontends.asking import own_input
+from grader.frontends.practice import pictures, prose
 from grader.frontends.practice.address import Address
 from grader.judge import Judge
 from grader.model.values import to_json
@@ -61,8 +62,8 @@ def problem(
         solved=solved,
         has_picture=pictures.hook_of(problem).exists(),
         has_solutions=problem.reference.exists(),
-        example=inputs.as_toml(to_json(example.input)),
-        no_own_input=inputs.unavailable(problem),
+        example=own_input.as_toml(to_json(example.input)),
+        no_own_input=own_input.unavailable(problem),
         address=address,
         home=address.home,
         place=place,

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.frontends.practice import inputs
+from grader.frontends.asking import own_input
 from grader.grading.pack_code import PackProgram
 from grader.grading.suite import Suite
 from grader.judge import Judge
@@ -102,8 +102,10 @@ class Pictures:
         cases = []
         for label, data in scenes.items():
             try:
-                cases.append(Case(label, EXAMPLES, inputs.checked(loaded, data)))
-            except inputs.BadInput as error:
+                cases.append(
+                    Case(label, EXAMPLES, own_input.checked(loaded.problem, loaded.rules, data))
+                )
+            except own_input.BadInput as error:
                 raise file.error(f"in the scene {label!r}: {error}") from None
         return settings, loaded.custom(cases)
 

@@ -6,32 +6,40 @@ docstrings are published in the OpenAPI document.
 
 import asyncio
 import json
-from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi import APIRouter, FastAPI, Header, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from grader import __version__
 from grader.formats.escaping import one_line
-from grader.formats.fallback import with_fallback
-from grader.frontends.fault_log import log_error, log_report
+from grader.frontends.asking import own_input
+from grader.frontends.fault_log import log_error
 from grader.frontends.service import openapi
-from grader.frontends.service.bodies import Health, ProblemDetail, ProblemSummary, Submission
+from grader.frontends.service.bodies import (
+    Health,
+    ProblemDetail,
+    ProblemSummary,
+    Receipt,
+    Submission,
+)
+from grader.frontends.service.desk import Desk, KeyReused
 from grader.frontends.service.guards import RETRY_SOON, BoundedBody, BoundedJsonRoute, TokenRequired
-from grader.frontends.service.queue import ClientGone, Queue, QueueFull
-from grader.judge import Judge
-from grader.model.errors import PackError, SandboxUnavailable, UnknownProblem
-from grader.model.report import Report
+from grader.model.errors import PackError, Unavailable, UnknownProblem
+from grader.pack import Pack
+from grader.pack.rules import Rules
 
+_MOST_CACHED = 128  # problems whose details and rules stay in memory
 # These keep the response to a malformed request short, however large the request was.
 _MAX_LISTED_ERRORS = 5
 _MAX_FIELD_CHARACTERS = 100  # of the path to a wrong field, which may quote the caller's own key
 
 
 def create_app(
-    judge: Judge, queue: Queue, *, token: str | None = None, time_limit: float | None = None
+    pack: Pack, desk: Desk, *, token: str | None = None, time_limit: float | None = None
 ) -> FastAPI:
     """Return the service's application.
 
@@ -56,25 +64,84 @@ def create_app(
     )
     unauthorized = openapi.errors(401) if token else None
     v1 = APIRouter(prefix="/v1", responses=unauthorized, route_class=BoundedJsonRoute)
-    summaries = cache(partial(_summaries, judge))
+    summaries = cache(partial(_summaries, pack))
+    refusals = openapi.errors(400, 404, 408, 413, 415, 422, 503)
 
-    @v1.post("/grade", responses=openapi.REPORT | openapi.errors(400, 404, 408, 413, 415, 422, 503))
-    async def grade(submission: Submission, request: Request) -> Response:
-        """Grade one submission, and wait for its report."""
-        if submission.full and not token:
-            raise HTTPException(403, "The full report needs a token, and this service has none.")
-        if submission.problem is not None:
-            judge.pack.require(submission.problem)
+    @lru_cache(_MOST_CACHED)
+    def detail_of(slug: str) -> ProblemDetail:
+        return ProblemDetail.with_limit(pack.problem(slug), time_limit)
+
+    @lru_cache(_MOST_CACHED)
+    def rules_of(slug: str) -> Rules:
+        return Rules(pack.problem(slug))
+
+    def check_input(slug: str, text: str) -> None:
         try:
-            answer = await queue.run(
-                partial(_grade_to_json, judge, submission), request.is_disconnected
+            own_input.read(pack.problem(slug), rules_of(slug), text)
+        except own_input.BadInput as error:
+            raise HTTPException(422, one_line(str(error))) from None
+        except PackError:  # Grading will give the verdict JE, and log the cause.
+            return
+
+    def require_token_for(is_full: bool) -> None:
+        if is_full and not token:
+            raise HTTPException(403, "The full report needs a token, and this service has none.")
+
+    async def check(submission: Submission) -> None:
+        """Refuse a submission at once if it could never be graded."""
+        require_token_for(submission.full)
+        if submission.problem is not None:
+            pack.require(submission.problem)
+            if submission.input is not None:
+                await asyncio.to_thread(check_input, submission.problem, submission.input)
+
+    @app.exception_handler(Unavailable)
+    async def unavailable(_: Request, error: Unavailable) -> Response:
+        desk.metrics.refusals.inc()
+        return JSONResponse({"detail": str(error)}, 503, RETRY_SOON)
+
+    @v1.post("/grade", response_class=Response, responses=openapi.REPORT | refusals)
+    async def grade(submission: Submission, request: Request) -> Response:
+        """Grade one submission, and wait for its report. Nothing is stored."""
+        await check(submission)
+        # With the body read, the only message left to receive is that the client has gone.
+        report = await desk.grade(submission.as_request(), submission.user, request.receive)
+        return Response(report, media_type="application/json")
+
+    @v1.post("/submissions", status_code=202, responses=refusals)
+    async def submit(
+        submission: Submission,
+        response: Response,
+        idempotency_key: Annotated[str | None, Header(alias="Idempotency-Key")] = None,
+    ) -> Receipt:
+        """Store one submission, to be graded in its turn.
+
+        A request that repeats a user's `Idempotency-Key` gets the same id, and stores nothing.
+        """
+        await check(submission)
+        try:
+            id_ = await desk.submit(
+                submission.as_request(), submission.user, idempotency_key or None
             )
-        except (QueueFull, ClientGone):
-            raise HTTPException(503, "The queue is full. Try again soon.", RETRY_SOON) from None
-        except SandboxUnavailable as error:
-            log_error("Nothing was graded", error)
-            raise HTTPException(503, "The sandbox is not available.", RETRY_SOON) from None
-        return Response(answer, media_type="application/json")
+        except KeyReused:
+            raise HTTPException(422, "This Idempotency-Key was used for another request.") from None
+        response.headers["Location"] = f"/v1/submissions/{id_}"
+        return Receipt(id=id_)
+
+    @v1.get(
+        "/submissions/{id}",
+        response_class=Response,
+        responses=openapi.PROGRESS | openapi.errors(404, 422, 503),
+    )
+    async def show_submission(id: str) -> Response:
+        """A stored submission's status and, once that is `done`, its report."""
+        if not (found := await desk.look_up(id)):
+            raise HTTPException(404, "There is no such submission. It may have expired.")
+        status, report, is_full = found
+        require_token_for(is_full)
+        # The report is JSON already, and may be large.
+        body = f'{{"id":{json.dumps(id)},"status":"{status}","report":{report or "null"}}}'
+        return Response(body, media_type="application/json")
 
     @v1.get("/problems")
     async def list_problems() -> list[ProblemSummary]:
@@ -84,9 +151,9 @@ def create_app(
     @v1.get("/problems/{slug}", responses=openapi.errors(404, 422, 500))
     async def show_problem(slug: str) -> ProblemDetail:
         """One problem, as a learner may see it."""
-        judge.pack.require(slug)
+        pack.require(slug)
         try:
-            return ProblemDetail.of(judge.pack.problem(slug), time_limit)
+            return await asyncio.to_thread(detail_of, slug)
         except PackError as error:
             log_error(f"{slug} cannot be shown", error)
             detail = "This problem's files are faulty. The service's log says how."
@@ -95,7 +162,12 @@ def create_app(
     @app.get("/healthz")
     async def health() -> Health:
         """Answers however full the queue is, and needs no token."""
-        return Health(status="ok", running=queue.running, waiting=queue.waiting)
+        return Health(status="ok", running=desk.scheduler.running, waiting=desk.scheduler.waiting)
+
+    @app.get("/metrics", response_class=PlainTextResponse)
+    async def metrics() -> Response:
+        """Verdicts, the queue's length, waits and grading times, for Prometheus. Needs no token."""
+        return Response(generate_latest(desk.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     app.include_router(v1)
     app.add_middleware(BoundedBody)
@@ -107,40 +179,19 @@ def create_app(
     return app
 
 
-def _summaries(judge: Judge) -> list[ProblemSummary]:
+def _summaries(pack: Pack) -> list[ProblemSummary]:
     """Return a summary of each problem. One whose files are faulty is logged and left out."""
     summaries = []
-    for listing in judge.pack.listings:
+    for listing in pack.listings:
         try:
-            detail = ProblemDetail.of(judge.pack.problem(listing.slug), None)
+            problem = pack.problem(listing.slug)
+            for file in (problem.statement, problem.starter):
+                file.text()
         except PackError as error:
             log_error(f"{listing.slug} is not listed", error)
         else:
-            summaries.append(ProblemSummary(**detail.model_dump()))
+            summaries.append(ProblemSummary.of(problem))
     return summaries
-
-
-def _grade_to_json(judge: Judge, submission: Submission) -> str:
-    """Grade the submission, log any fault of the judge, and return the report as JSON text."""
-    report = judge.grade(
-        submission.source if submission.source is not None else submission.files or {},
-        submission.problem,
-        filename=submission.filename,
-        examples=submission.examples,
-        locate=submission.locate,
-    )
-    log_report(report)
-    return _as_json([report], full=submission.full)
-
-
-@with_fallback
-def _as_json(reports: Sequence[Report], *, full: bool) -> str:
-    """Return one report as JSON text. It comes in a list because `with_fallback` requires that.
-
-    The text is ASCII, whose escapes can represent a lone surrogate. UTF-8 cannot encode one.
-    """
-    shown = reports[0] if full else reports[0].for_learner()
-    return json.dumps(shown.to_dict(), allow_nan=False, separators=(",", ":"))
 
 
 async def _malformed_request(_: Request, error: RequestValidationError) -> Response:

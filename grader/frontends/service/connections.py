@@ -36,7 +36,7 @@ _RETRY_SECONDS = 0.05
 # File descriptors that are reserved for grading. With too few, clients could use them all up and
 # make grades fail. With too many, a low `ulimit -n` leaves needlessly few for connections.
 _BASE_FILES = 80  # for the process itself, including the sockets of idle children
-_FILES_PER_JOB = 20  # for the sockets of a job's child, and of those that run wrong solutions
+_FILES_PER_JOB = 32  # for the sockets of a job's child, of sleeping ones and of the pack's
 
 
 def most_connections(jobs: int, queue: int) -> int:

@@ -28,7 +28,7 @@ OWN_BYTES = 256 << 10
 # lets clients take more memory, and less refuses large bodies sooner, with status 503.
 SHARED_BYTES = 256 << 20
 RETRY_SOON = {"Retry-After": "1"}  # the headers of a 503 response; in seconds
-OPEN_PATHS = ("/healthz", "/openapi.json")  # These need no token.
+OPEN_PATHS = ("/healthz", "/metrics", "/openapi.json")  # These need no token.
 # A cheap bound on the number of values in a JSON body, and so on the memory that parsing it takes.
 # Each file of a submission counts three: its name, its text and a comma. So much less would not
 # allow the 3,000 files that are documented.

@@ -12,13 +12,13 @@ _MEANINGS = {
     400: "The body is not UTF-8, or is nested too deeply.",
     401: "The token is missing or wrong.",
     403: "A foreign `Host` or `Origin`, or the full report from a service that has no token.",
-    404: "There is no such problem.",
+    404: "There is no such problem or submission.",
     408: f"The body took more than {BODY_SECONDS} s to arrive.",
     413: f"The body is over {BODY_BYTES >> 20} MiB.",
     415: "The body is not sent as `application/json`.",
-    422: "The request does not fit its schema.",
+    422: "The request does not fit its schema, its input is bad, or its key was used for another.",
     500: "The problem's files are faulty.",
-    503: "Nothing was graded: no room in the queue or for a large body, or no sandbox any more.",
+    503: "Nothing was taken: the queue, the memory or the disk is full, or nothing can grade.",
 }
 _RETRY_AFTER = {"description": "Seconds to wait.", "required": True, "schema": {"type": "integer"}}
 
@@ -29,6 +29,21 @@ REPORT: Responses = {
         "description": "The report, whatever its verdict. The learner's view, unless `full`.",
         "content": {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Report"}}},
     }
+}
+PROGRESS: Responses = {
+    200: {
+        "description": "How far the submission has come.",
+        "content": {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Progress"}}},
+    }
+}
+_PROGRESS_SCHEMA = {
+    "type": "object",
+    "required": ["id", "status", "report"],
+    "properties": {
+        "id": {"type": "string"},
+        "status": {"type": "string", "enum": ["queued", "running", "done"]},
+        "report": {"oneOf": [{"$ref": f"{_SCHEMAS}Report"}, {"type": "null"}]},
+    },
 }
 
 
@@ -45,8 +60,9 @@ def complete(document: dict[str, Any], *, has_token: bool) -> None:
     text = (files("grader.model.schemas") / "report.json").read_text(encoding="utf-8")
     report = json.loads(text.replace("#/$defs/", _SCHEMAS))
     del report["$schema"]
+    report["title"] = "Report"  # A generated client names its class after this.
     components = document["components"]
-    components["schemas"] |= report.pop("$defs") | {"Report": report}
+    components["schemas"] |= report.pop("$defs") | {"Report": report, "Progress": _PROGRESS_SCHEMA}
     if has_token:
         components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         for path in document["paths"].keys() - OPEN_PATHS:

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 
 from grader.frontends.loopback import LoopbackOnly, is_loopback
 from grader.frontends.service.connections import Connection, TrackRequestPhase, accept
+from grader.frontends.service.desk import Desk
 
 # How many clients the kernel may hold until `accept` takes them. A burst beyond this is delayed or
 # refused. They use none of this process's file descriptors.
@@ -23,8 +24,11 @@ _BACKLOG = 2048
 class _Server(uvicorn.Server):
     """A uvicorn server that takes its connections from `accept`, which limits their number."""
 
-    def __init__(self, config: uvicorn.Config, listener: socket.socket, most: int) -> None:
+    def __init__(
+        self, config: uvicorn.Config, desk: Desk, listener: socket.socket, most: int
+    ) -> None:
         super().__init__(config)
+        self._desk = desk
         self._listener = listener
         self._max_connections = most
 
@@ -33,6 +37,7 @@ class _Server(uvicorn.Server):
             return Connection(self.config, self.server_state, {})
 
         connections = cast(set[Connection], self.server_state.connections)
+        await self._desk.start()
         with self._listener:
             async with asyncio.TaskGroup() as tasks:
                 accepting = accept(
@@ -41,6 +46,7 @@ class _Server(uvicorn.Server):
                 task = tasks.create_task(accepting)
                 await super().main_loop()
                 task.cancel()
+        self._desk.stop()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)
@@ -65,7 +71,11 @@ def url_of(listener: socket.socket) -> str:
 
 
 def run(
-    app: ASGIApp, listener: socket.socket, most_connections: int, on_ready: Callable[[], None]
+    app: ASGIApp,
+    desk: Desk,
+    listener: socket.socket,
+    most_connections: int,
+    on_ready: Callable[[], None],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then until every received request is answered.
 
@@ -89,4 +99,4 @@ def run(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     on_ready()
     # uvicorn gets no sockets, because `_Server.main_loop` accepts the connections itself.
-    _Server(config, listener, most_connections).run(sockets=[])
+    _Server(config, desk, listener, most_connections).run(sockets=[])

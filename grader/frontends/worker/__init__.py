@@ -8,5 +8,6 @@
 All of this runs in the judge's process, whose threads share one `Judge`. Submissions run in its
 children.
 
-Start reading at `tasks.py`. `brokers.py` connects to Redis.
+Start reading at `tasks.py`. `brokers.py` connects to Redis, and `client.py` is the end that
+`grade serve` uses.
 """

@@ -1,30 +1,36 @@
-"""Defines the Celery task that grades a submission, and runs the worker that takes such tasks.
+"""Defines the Celery tasks that grade a submission, and runs the worker that takes them.
 
 A caller needs only Celery, and the names of the task and its queue:
 
     Celery(broker=URL, backend=URL).send_task("tensorgrade.grade", [source], queue="tensorgrade")
 """
 
+import itertools
 import json
 import os
 import signal
 import socket
+import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, Task, signals, states
 
-from grader.formats.fallback import with_fallback
-from grader.frontends.fault_log import log_report
+from grader.frontends import asking
+from grader.frontends.asking import GradeRequest
+from grader.frontends.fault_log import log_error
 from grader.frontends.worker import brokers
 from grader.judge import Judge
-from grader.model.errors import UnknownProblem
-from grader.model.report import Report
+from grader.model.errors import SandboxUnavailable, UnknownProblem
+from grader.runner import sleeping
 from grader.runner.connection import max_grade_seconds
 
 TASK = "tensorgrade.grade"
+SERVICE_TASK = "tensorgrade.grade_for_service"  # Only `grade serve` sends this one.
 QUEUE = "tensorgrade"
+HEARTBEAT_SECONDS = 2  # how often a worker tells the service that it is still at a task
 
 _FORK_SERVER_START_SECONDS = 60  # allowed for restarting the fork server during a task
 # The longest time between searches for a dead worker's tasks. More would delay those tasks, and
@@ -43,8 +49,26 @@ def default_visibility_timeout(cpu_seconds: float) -> float:
     return 2 * max_grade_seconds(cpu_seconds) + _FORK_SERVER_START_SECONDS
 
 
-def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: float) -> Celery:
-    """Return a Celery application with the one task, which grades with `judge`.
+class Sleepers:
+    """Lets a worker take one more task for each whose code is asleep, up to a limit."""
+
+    def __init__(self, jobs: int) -> None:
+        self.consumer: Any = None  # the worker's, once there is one
+        self._jobs, self._count = jobs, 0
+        self._lock = threading.Lock()
+
+    def note(self, is_asleep: bool) -> None:
+        with self._lock:
+            self._count += 1 if is_asleep else -1
+            extra = min(self._count, self._jobs * sleeping.SLEEPERS_PER_JOB)
+            if qos := self.consumer.qos:  # Celery applies this count on its next round.
+                qos.value = self._jobs + extra
+
+
+def create_app(
+    judge: Judge, sleepers: Sleepers, *, broker: str, backend: str, visibility_timeout: float
+) -> Celery:
+    """Return a Celery application whose tasks grade with `judge`.
 
     broker, backend: the URLs of the broker and the result backend.
     visibility_timeout: in seconds.
@@ -62,6 +86,7 @@ def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: f
         task_reject_on_worker_lost=True,
         # Fetch no tasks in advance, because their visibility timeout would run while they waited.
         worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,  # `work` sets that count itself.
         # Tasks run in threads, which cannot be cancelled.
         worker_cancel_long_running_tasks_on_connection_loss=False,
         broker_connection_retry_on_startup=True,
@@ -87,8 +112,10 @@ def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: f
         files: dict[str, str | bytes] | None = None,
         filename: str | None = None,
         examples: bool = False,
+        input: str | None = None,
         locate: bool = False,
         full: bool = False,
+        user: str = "",
     ) -> dict[str, Any]:
         """Grade one submission, and return its report: the learner's view, unless `full`.
 
@@ -100,23 +127,65 @@ def create_app(judge: Judge, *, broker: str, backend: str, visibility_timeout: f
         if files is None:
             _require_type(str | bytes, source=source)
         _require_type(dict | None, files=files)
-        _require_type(str | None, problem=problem, filename=filename)
+        _require_type(str | None, problem=problem, filename=filename, input=input, user=user)
         _require_type(bool, examples=examples, locate=locate, full=full)
-        given = source if source is not None else (files or {})
+        request = GradeRequest(source, files, problem, filename, examples, input, locate, full)
         try:
-            report = judge.grade(
-                given, problem, filename=filename, examples=examples, locate=locate
-            )
+            with sleeping.watched(sleepers.note):
+                report = asking.grade_to_json(judge, request)
         except UnknownProblem as error:
             raise ValueError(str(error)) from None
-        log_report(report)
-        return _as_result([report], full=full)
+        result: dict[str, Any] = json.loads(report, object_hook=_escape_type_marker)
+        return result
+
+    def grade_for_service(task: Task, request: str, seed: str) -> None:
+        """Grade with the service's seed. The request and the report are both JSON text.
+
+        The service polls for a task's state, so it has told Celery to ignore the result, and the
+        task stores that itself.
+        """
+        try:
+            with _heartbeat(task), sleeping.watched(sleepers.note):
+                asked = GradeRequest(**json.loads(request))
+                outcome = {"report": asking.grade_to_json(judge.with_seed(int(seed)), asked)}
+        except SandboxUnavailable as error:
+            log_error("Nothing was graded", error)
+            outcome = {"unavailable": "A worker's sandbox is not available."}
+        task.update_state(state=states.SUCCESS, meta=outcome)
 
     app.task(grade, name=TASK, shared=False)
+    app.task(
+        grade_for_service,
+        name=SERVICE_TASK,
+        bind=True,
+        shared=False,
+        store_errors_even_if_ignored=True,
+    )
     return app
 
 
-def work(app: Celery, jobs: int, on_ready: Callable[[], None]) -> int:
+@contextmanager
+def _heartbeat(task: Task) -> Iterator[None]:
+    """Keep changing the task's stored state during this block, to show that its worker is alive."""
+    task_id, backend, is_done = task.request.id, task.backend, threading.Event()
+
+    def beat() -> None:
+        for number in itertools.count():
+            with suppress(Exception):  # If Redis is down, the service will send the task again.
+                backend.store_result(task_id, number, states.STARTED)
+            if is_done.wait(HEARTBEAT_SECONDS):
+                return
+
+    thread = threading.Thread(target=beat)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_done.set()
+        thread.join()
+
+
+def work(app: Celery, sleepers: Sleepers, jobs: int, on_ready: Callable[[], None]) -> int:
     """Take tasks until SIGTERM or Ctrl-C, finish the running ones, and return the exit status.
 
     jobs: how many submissions to grade at once.
@@ -141,13 +210,16 @@ def work(app: Celery, jobs: int, on_ready: Callable[[], None]) -> int:
     worker = app.Worker(
         hostname=f"{QUEUE}-{os.getpid()}@{socket.gethostname()}",
         pool_cls="threads",  # Threads can share the one judge, whose children do the work.
-        concurrency=jobs,
+        concurrency=jobs * (1 + sleeping.SLEEPERS_PER_JOB),
         loglevel="WARNING",
         quiet=True,
         redirect_stdouts=False,
         without_gossip=True,
         without_mingle=True,
     )
+    # The worker holds only `jobs` tasks, and one more for each whose code is asleep.
+    worker.consumer.initial_prefetch_count = jobs
+    sleepers.consumer = worker.consumer
     worker.start()
     return int(worker.exitcode or 0)
 
@@ -159,15 +231,6 @@ def _exit_at_once_on(number: int) -> None:
     thread. The children end with this process, and its tasks go to another worker.
     """
     signal.signal(number, lambda *_: os._exit(128 + number))
-
-
-@with_fallback
-def _as_result(reports: Sequence[Report], *, full: bool) -> dict[str, Any]:
-    """Return one report as a task's result. `with_fallback` needs it to come in a list."""
-    shown = reports[0] if full else reports[0].for_learner()
-    text = json.dumps(shown.to_dict())
-    result: dict[str, Any] = json.loads(text, object_hook=_escape_type_marker)
-    return result
 
 
 def _escape_type_marker(mapping: dict[str, Any]) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def _forbid_core_dumps() -> None:
 
 
 def choose(
-    wanted: bool, bundled_pack: str, own_pack: str | None, temporary: list[str]
+    wanted: bool, bundled_pack: str, own_pack: str | None, private: list[str], temporary: list[str]
 ) -> Confinement:
     """Return the strongest confinement that this host supports.
 
@@ -80,6 +80,7 @@ def choose(
 
     wanted: False if the sandbox is switched off.
     bundled_pack, own_pack: the folders of the packs to hide. The second is the user's, if any.
+    private: further files to hide. Another user cannot read them anyway, if their mode is right.
     temporary: the folders in which the judge's own may be made, the best first.
     """
 
@@ -102,10 +103,10 @@ def choose(
     if files.kernel_has_landlock():
         readable = files.readable_roots()
         # Beneath a folder that every child may read, children could read each other's files.
-        private = (p for p in temporary if not any(map(Path(p).is_relative_to, readable)))
-        root = LockedFolder.in_first_of(private)
-        packs = [bundled_pack, own_pack or bundled_pack]
-        rules = files.FileRules(packs, root.path if root else None)
+        unreadable = (p for p in temporary if not any(map(Path(p).is_relative_to, readable)))
+        root = LockedFolder.in_first_of(unreadable)
+        hidden = [bundled_pack, own_pack or bundled_pack, *private]
+        rules = files.FileRules(hidden, root.path if root else None)
 
         def hide_files(folder: str | None) -> str | None:
             rules.apply(folder)

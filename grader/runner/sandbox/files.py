@@ -56,13 +56,13 @@ def readable_roots() -> list[Path]:
 class FileRules:
     """The Landlock rules for all the children of one fork server.
 
-    packs: the folders to hide.
+    secret: the folders and files to hide, which need not exist yet.
     root: the judge's temporary folder, if it has one.
     """
 
-    def __init__(self, packs: Collection[str], root: str | None) -> None:
+    def __init__(self, secret: Collection[str], root: str | None) -> None:
         roots = readable_roots()
-        hidden = {Path(pack) for pack in packs}
+        hidden = {Path(each) for each in secret}
         for folder in {*roots, *(Path(entry) for entry in sys.path)}:
             hidden |= {copy for pattern in _OTHER_COPIES for copy in folder.glob(pattern)}
         hidden = {path.resolve() for path in hidden}

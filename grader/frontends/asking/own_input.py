@@ -1,20 +1,23 @@
-"""Turns the text of the page's "Your input" into one case, answered by the reference solution."""
+"""Turns the text of a learner's own input into one case, answered by the reference solution."""
 
 from typing import Any
 
-from grader.frontends.practice import notation
+from grader.frontends.asking import notation
 from grader.grading.suite import LoadedProblem, Suite
-from grader.judge import Judge
 from grader.model.errors import PackError
 from grader.model.values import Value
 from grader.pack import toml_text
 from grader.pack.cases import Case
 from grader.pack.data import DataError
 from grader.pack.problem import EXAMPLES, Problem
+from grader.pack.rules import Rules
 
 # The text is parsed in the server's own process, where no limit of time or memory applies. A higher
-# limit would let a large paste slow the page, and a lower one would refuse more real inputs.
+# limit would let a large paste slow the server, and a lower one would refuse more real inputs.
 _MAX_INPUT_CHARACTERS = 100_000
+# A few characters can ask for huge weights or a huge result, which the server would have to hold.
+_MAX_DRAWN_NUMBERS = 1_000_000
+_MAX_RESULT_BYTES = 16 << 20
 
 
 class BadInput(Exception):
@@ -36,25 +39,28 @@ def unavailable(problem: Problem) -> str | None:
     )
 
 
-def checked(loaded: LoadedProblem, data: Any) -> dict[str, Value]:
+def checked(problem: Problem, rules: Rules, data: Any) -> dict[str, Value]:
     """Convert parsed data to the types that the problem declares for its arguments.
 
     Raises `BadInput` if it does not fit them, or breaks one of the problem's constraints.
     """
     try:
-        inputs = loaded.problem.typed_input(data, {})
+        inputs = problem.typed_input(data, {}, _MAX_DRAWN_NUMBERS)
     except DataError as error:
         raise BadInput(f"{error}. {error.sizes}".strip()) from None
-    if broken := loaded.rules.invalidity(inputs):
+    try:
+        broken = rules.invalidity(inputs)
+    except PackError:  # Rules are written for sensible inputs, and may raise on others.
+        raise BadInput("The problem's constraints cannot be checked on this input.") from None
+    if broken:
         raise BadInput(f"This input breaks a constraint: {broken}.")
     return inputs
 
 
-def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | None]:
-    """Return a suite whose one case is the input in `text`, and a remark for the learner.
+def read(problem: Problem, rules: Rules, text: str) -> tuple[Case, bool]:
+    """Return the case that a text gives, and whether its weights were drawn. Raises `BadInput`.
 
-    The remark is None, unless right solutions could disagree on this input, or its weights are
-    drawn at random. Raises `BadInput`.
+    Nothing is run, so this needs no judge.
     """
     if reason := unavailable(problem):
         raise BadInput(reason)
@@ -67,10 +73,19 @@ def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | No
         raise BadInput(str(error)) from None
     if "result" not in names:
         data.pop("result", None)  # The learner may have pasted an example with its result.
-    loaded = judge.load(problem.slug)
-    case = Case("your input", EXAMPLES, checked(loaded, data))
+    case = Case("your input", EXAMPLES, checked(problem, rules, data))
+    return case, "parameters" in case.input and "parameters" not in data
+
+
+def suite_of(loaded: LoadedProblem, text: str) -> tuple[Suite, str | None]:
+    """Return a suite whose one case is the input in `text`, and a remark for the learner.
+
+    The remark is None, unless right solutions could disagree on this input, or its weights are
+    drawn at random. Raises `BadInput`.
+    """
+    case, has_drawn_weights = read(loaded.problem, loaded.rules, text)
     try:
-        suite = loaded.custom([case])
+        suite = loaded.custom([case], _MAX_RESULT_BYTES)
         reason = loaded.rules.unfairness(case.input)
     except PackError as error:  # Its `detail` is left out, because that quotes the reference.
         raise BadInput(f"The pack has no answer for this input ({error}).") from None
@@ -79,6 +94,6 @@ def suite_of(judge: Judge, problem: Problem, text: str) -> tuple[Suite, str | No
             suite,
             f"Right code may differ from the reference here: {reason}. No graded case is like it.",
         )
-    if "parameters" in case.input and "parameters" not in data:
+    if has_drawn_weights:
         return suite, "You gave no parameters, so random weights are used, and not a statement's."
     return suite, None
