@@ -19,6 +19,7 @@ from grader.model.variations import Change, with_few_digits
 from grader.pack.sizes import Sizes, shape_of
 
 _JITTER = 0.3  # A jittered float moves by up to this share of itself.
+_FREE_WORDS = 4  # Examples with this many different words show that the word names no option.
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def with_fallbacks(
         changes = [_jittered]
     elif kind in ("str", "word"):
         general, changes = [], [partial(_other_words, " ".join(seen).split() or [""], kind)]
+        if len(set(seen)) >= _FREE_WORDS and all(each.isalpha() and each.islower() for each in seen):
+            changes.insert(0, _short_word)
     elif is_scalar and kind != "bool":
         general, changes = [], [partial(_near_int, seen)]
     else:
@@ -120,3 +123,8 @@ def _resampled(pool: NDArray[Any], rng: Generator, like: NDArray[Any]) -> Any:
 def _other_words(words: Sequence[str], kind: str, rng: Generator, _: NDArray[Any]) -> Any:
     """Return one of the examples' words or, for a text, several."""
     return " ".join(rng.choice(words, 1 if kind == "word" else rng.integers(2, 10)))
+
+
+def _short_word(rng: Generator, _: NDArray[Any]) -> Any:
+    """Return a word of a's and b's. Such words often repeat, mirror or contain each other."""
+    return "".join(rng.choice(["a", "b"], rng.integers(1, 6)))

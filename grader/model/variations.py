@@ -25,14 +25,20 @@ Change = Callable[[Generator, Numbers], Any]
 # `nudged` multiplies a float's mantissa by this, and the parity of the whole part gives it a
 # direction. It is large so that values which are close together can still go different ways.
 _DIRECTION_HASH = 7919.7
+_FREE_WORDS = 8  # An argument with this many different words is taken to be no choice of option.
 
 
 def varied(rng: Generator, leaf: Any, seen: Sequence[Any]) -> Any:
     """Return a number or an array, with a change that is picked at random for its dtype.
 
     seen: the values that the existing cases have in this place. None, a string or an empty array
-        has no numbers to change, so it is replaced by one of these.
+        has no numbers to change, so it is replaced by one of these. If they are many different
+        words, it is a piece of one.
     """
+    if _are_free(words := [each for each in seen if isinstance(each, str)]):
+        word = words[int(rng.integers(len(words)))]
+        start, end = sorted(rng.choice(len(word) + 1, 2, replace=False))
+        return word[start:end]
     if leaf is None or isinstance(leaf, str) or not np.size(leaf):
         return seen[int(rng.integers(len(seen)))] if seen else leaf
     array = np.array(leaf)
@@ -48,6 +54,10 @@ def varied(rng: Generator, leaf: Any, seen: Sequence[Any]) -> Any:
         # These may be ids. Python would accept a negative index, but the problem means none.
         new = np.abs(new)
     return new if isinstance(leaf, np.ndarray) else new.item()
+
+
+def _are_free(words: Sequence[str]) -> bool:
+    return len(set(words)) >= _FREE_WORDS and all(each.isalpha() for each in words)
 
 
 def resized(rng: Generator, array: Numbers, axis: int, length: int) -> Numbers:

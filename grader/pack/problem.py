@@ -114,6 +114,7 @@ class Problem:
     result: Type
     may_change_inputs: bool
     limits: Limits
+    topics: tuple[str, ...]
     hints: tuple[str, ...]
     groups: dict[str, Group]
     seed: int  # of the stored cases
@@ -378,6 +379,7 @@ def build_problem(root: Path, slug: str, written: dict[str, Any]) -> Problem:
         result=result,
         may_change_inputs=written.get("may_change_inputs", True),
         limits=Limits(**written.get("limits", {})),
+        topics=tuple(written.get("topics", ())),
         hints=tuple(written.get("hints", ())),
         groups=groups,
         seed=written.get("seed", 0),
