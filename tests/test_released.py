@@ -2,7 +2,12 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
+
+from hosts import needs_sandbox
+from serving import serving
 
 from grader.authoring.cases import regenerate
 from grader.model import schemas
@@ -49,3 +54,15 @@ def test_its_mistakes_are_named(judge_of, tmp_path):
     shutil.copy(RELEASED / "mistakes.toml", tmp_path / "solutions/row-means")
     report = judge_of(tmp_path).grade("def row_means(x):\n    return x.amax(1)")
     assert report.diagnosis.id == "largest"
+
+
+@needs_sandbox
+def test_its_database_keeps_its_reports_its_seed_and_its_waiting_work(tmp_path):
+    shutil.copytree(PACK, tmp_path / "pack")
+    with closing(sqlite3.connect(tmp_path / "tensorgrade.db")) as database:
+        database.executescript((RELEASED / "database.sql").read_text())
+        ids = database.execute("SELECT id FROM submissions ORDER BY number").fetchall()
+    with serving(tmp_path / "pack", "--keep", "36500") as service:
+        assert "seed 7," in service.banner
+        assert [service.report(id_)["verdict"] for (id_,) in ids] == ["CE", "AC"]
+        assert (service.id_of("", {"Idempotency-Key": "key"}, user="ann"),) == ids[0]
