@@ -24,13 +24,14 @@ class Site:
     def __init__(self, judge, folder):
         self.judge, self.folder = judge, folder
         self.draft = folder / "sgns-step.py"
+        self._receipts = folder.with_name(f"{folder.name}.saved")
         self.address = None
         self.queries = set()  # by which a page can tell a test something
 
     def __enter__(self):
         listener, self.address = listen(None if self.address else 0, self.address)
         self.url = self.address.origin + self.address.home
-        app = create_app(self.judge, self.folder, self.address)
+        app = create_app(self.judge, self.folder, self.address, receipts=self._receipts)
 
         async def noting(scope, receive, send):
             self.queries.add(scope.get("query_string"))

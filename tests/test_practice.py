@@ -15,7 +15,7 @@ import pytest
 from browsing import STARTER, Learner, Site, chromium, watched
 from marionette import CONTROL, ENTER, FIREFOX, firefox
 from playwright.sync_api import expect
-from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, sgns, wait_for
+from support import GRADE, LEAKS, RIGHT, ROOT, SECRET, WRONG, Tag, grade, sgns, wait_for
 
 from grader.frontends.practice.address import folder_id
 from grader.frontends.progress import RECORD
@@ -141,6 +141,21 @@ def test_search_finds_a_problem_by_its_function(site, learner):
     learner.sees("Word2Vec, step 6 of 6")
 
 
+def test_search_knows_topics_and_american_spellings(site, learner, run):
+    learner.page.goto(site.url)
+    for words, title in {
+        "transformer": "GPT Block",
+        "optimizer": "AdamW",
+        "normalization": "Batch Normalisation",
+        "flash attention": "Tiled Attention",
+    }.items():
+        learner.page.get_by_role("searchbox").fill(words)
+        found = learner.page.locator(".track:visible .name:visible").all_inner_texts()
+        listed = run("list", words)
+        assert title in found and len(found) < 30
+        assert len(re.findall(r"(?m)^ +\d+  ", listed)) == len(found) and title in listed
+
+
 def test_back_shows_what_has_been_solved_since(site, context):
     # Playwright cannot look into a page that the browser has kept, so the page reports on itself.
     context.add_init_script(
@@ -246,6 +261,68 @@ def test_a_clash_waits_for_the_learner(site, learner, choice, kept):
     expect(learner.page.locator("#clash")).to_be_hidden()
     expect(learner.editor).to_have_text(kept)
     assert site.draft.read_text() == kept
+    learner.click("Undo")
+    site.holds(({"# mine", "# theirs"} - {kept}).pop())
+
+
+def test_all_of_a_long_difference_can_be_seen(site, learner):
+    learner.page.route("**/draft", lambda route: route.abort())
+    learner.write("# mine")
+    site.draft.write_text("\n".join(f"# {n} {'long ' * 40}" for n in range(40)))
+    learner.page.unroute("**/draft")
+    difference = learner.page.locator("#clash pre")
+    expect(difference).to_contain_text("# 39")
+    assert difference.evaluate(
+        "(e) => e.scrollHeight <= e.clientHeight && e.scrollWidth <= e.clientWidth"
+    )
+    expect(learner.page.locator("#for-edit")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("outside", ["revert", "delete"])
+def test_an_edit_that_was_saved_is_not_replayed_after_a_restart(site, context, outside):
+    site.draft.write_text("# before")
+    context.clock.install(time=0)
+    learner = Learner(context, site)
+    context.clock.pause_at(3600)  # so that only leaving does the saving
+    learner.append(", typed")
+    learner.page.goto(site.url)
+    site.holds("# before, typed")
+    assert "unsaved" in learner.page.evaluate("Object.keys(localStorage).join()")
+    with site.stopped():
+        site.draft.write_text("# before") if outside == "revert" else site.draft.unlink()
+    context.clock.resume()
+    again = Learner(context, site)
+    again.page.wait_for_function("() => !Object.keys(localStorage).join().includes('unsaved')")
+    assert site.draft.read_text() == "# before" if outside == "revert" else not site.draft.exists()
+
+
+def test_text_from_a_closed_tab_counts_as_started_and_is_called_recovered(site, context, learner):
+    with site.stopped():
+        learner.write("# mine")
+        learner.sees(f"grade practice --port {site.address.port}")
+        learner.page.close()
+    home = context.new_page()
+    home.goto(site.url)
+    expect(home.locator(".track li:has(.started:visible) .name")).to_have_text(["SGNS Step"])
+    Learner(context, site).sees("has been recovered")
+    site.holds("# mine")
+
+
+def test_the_caret_keeps_its_place_when_the_file_changes_around_it(site, context):
+    lines = [f"line_{n} = {n}" for n in range(200)]
+    site.draft.write_text("\n".join(lines))
+    learner = Learner(context, site)
+    learner.editor.press("ControlOrMeta+End")
+    learner.page.keyboard.press("ArrowUp")
+    for changed in (["# above", *lines], ["# new", "# above", *lines, "# below"]):
+        site.draft.write_text("\n".join(changed))
+        learner.page.keyboard.press("Control+s")
+        expect(learner.page.locator("#editor .cm-activeLineGutter").first).to_have_text(
+            str(changed.index("line_198 = 198") + 1)
+        )
+        expect(learner.editor.get_by_text("line_198")).to_be_in_viewport()
+    learner.page.keyboard.type("0")
+    site.holds("\n".join(changed).replace("= 198", "= 1980"))
 
 
 @pytest.mark.parametrize(
@@ -521,11 +598,30 @@ def test_the_panes_are_resized_by_mouse_and_by_key_and_stay_so(learner):
     assert pane.bounding_box()["height"] == low
 
 
-def test_no_formula_is_cut_off_on_a_small_screen(site, learner):
-    learner.page.set_viewport_size({"width": 1024, "height": 768})
-    learner.page.goto(f"{site.url}problems/m2pl-e-step")
-    spare = "(all) => all.map((each) => each.clientWidth - each.scrollWidth)"
-    assert set(learner.page.locator("div.math").evaluate_all(spare)) == {0}
+def test_no_formula_of_any_statement_is_cut_off(judge, site, learner, monkeypatch):
+    monkeypatch.setattr(judge, "prepare", lambda _: None)
+    overflowing = """async () => {
+        await new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)));
+        const all = [...document.querySelectorAll("#statement, #statement div.math")];
+        const cut = all.filter((each) => each.scrollWidth > each.clientWidth);
+        return cut.map((each) => each.textContent.slice(0, 40));
+    }"""
+    page, cut = learner.page, {}
+    for slug in judge.pack.slugs:
+        page.goto(f"{site.url}problems/{slug}")
+        expect(page.locator("#run")).to_be_enabled()
+        for width in (1366, 1024):
+            page.set_viewport_size({"width": width, "height": 768})
+            cut |= {(slug, width, text): None for text in page.evaluate(overflowing)}
+    assert list(cut) == []
+
+
+def test_compare_solutions_scrolls_to_them_in_a_narrow_window(learner):
+    learner.page.set_viewport_size({"width": 700, "height": 700})
+    learner.write(RIGHT)
+    learner.grade("Submit")
+    learner.click("Compare solutions")
+    expect(learner.page.locator("#solutions .solution").first).to_be_in_viewport()
 
 
 def test_shortcuts_run_and_submit_without_editing(site, learner):
@@ -672,6 +768,8 @@ def test_the_command_from_its_start_to_a_restart(context, tmp_path):
     learner.append("# while it was down")
     learner.sees("kept in this browser")
     with command(folder, "--no-browser", env=env) as second:
+        third = grade("practice", cwd=folder, env=env)
+        assert (third.returncode, third.stdout) == (0, f"Already running at {first.url}\n")
         assert second.url == first.url
         expect(learner.page.locator("#saving")).to_have_text("Saved")
     assert (folder / "sgns-step.py").read_text() == ENDLESS + "# while it was down"

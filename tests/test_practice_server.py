@@ -233,6 +233,10 @@ def test_each_track_has_a_picture_that_draws_the_learners_result(client, track):
         alone = client.get(route).json()["frames"]
         beside = client.post(route, json={"source": problem.reference.text()}).json()["frames"]
         assert len(alone) == len(beside) > 0 and alone != beside, problem.slug
+        assert "#e08a1e" not in str(alone), problem.slug  # Orange is only for the learner's code.
+        for series in beside[0]["option"]["series"]:
+            if series.get("name") == "Your code" and series["type"] != "heatmap":
+                assert "#e08a1e" in str(series) and "#4c7ef3" not in str(series), problem.slug
 
 
 def test_the_picture_shows_where_the_code_moved_each_vector(client):

@@ -81,7 +81,9 @@ def with_fallbacks(
         changes = [_jittered]
     elif kind in ("str", "word"):
         general, changes = [], [partial(_other_words, " ".join(seen).split() or [""], kind)]
-        if len(set(seen)) >= _FREE_WORDS and all(each.isalpha() and each.islower() for each in seen):
+        if len(set(seen)) >= _FREE_WORDS and all(
+            each.isalpha() and each.islower() for each in seen
+        ):
             changes.insert(0, _short_word)
     elif is_scalar and kind != "bool":
         general, changes = [], [partial(_near_int, seen)]

@@ -21,22 +21,24 @@ def candidates(problems: Sequence[Listing], defined: Uses) -> list[Listing]:
 
     Each of these preferences narrows the list, unless it would leave nothing:
 
-    1. Problems with all their names defined, over those with only some.
-    2. The latest step of a track, over its earlier steps.
-    3. Problems whose names are not common helpers, such as `softmax`.
-    4. Problems whose answers are not used by another candidate's answer.
+    1. Any problem, over one that `gives_way` and whose answer does not use it.
+    2. Problems with all their names defined, over those with only some.
+    3. The latest step of a track, over its earlier steps.
+    4. Problems whose names are not common helpers, such as `softmax`.
+    5. Problems whose answers are not used by another candidate's answer.
     """
+
+    def uses(user: Listing, helper: Listing) -> bool:
+        used = {each for name in user.functions for each in defined.get(name, ()) if each != name}
+        return user is not helper and not used.isdisjoint(helper.functions)
+
     begun = [p for p in problems if not defined.keys().isdisjoint(p.functions)]
+    firm = [p for p in begun if not p.gives_way]
+    begun = [p for p in begun if not p.gives_way or all(uses(p, other) for other in firm)]
     whole = [p for p in begun if all(name in defined for name in p.functions)]
     found = _latest_steps(whole or begun)
     found = [p for p in found if not p.is_common_helper] or found
-
-    def is_used(problem: Listing) -> bool:
-        others = (name for p in found if p is not problem for name in p.functions)
-        used = {each for name in others for each in defined.get(name, ()) if each != name}
-        return not used.isdisjoint(problem.functions)
-
-    return [problem for problem in found if not is_used(problem)] or found
+    return [p for p in found if not any(uses(other, p) for other in found)] or found
 
 
 def _latest_steps(found: Sequence[Listing]) -> list[Listing]:

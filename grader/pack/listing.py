@@ -19,6 +19,7 @@ class Listing:
     track: str | None
     step: int
     is_common_helper: bool  # People also give this name, such as `softmax`, to their own helpers.
+    gives_way: bool  # It is a common helper that yields even to the others, unless it calls them.
     has_skeleton: bool
 
 
@@ -38,7 +39,8 @@ def read_listing(root: Path, slug: str) -> Listing:
         tuple(name for name in names if isinstance(name, str)),
         track if isinstance(track, str) else None,
         step if isinstance(step, int) else 1,
-        written.get("common_helper") is True,
+        written.get("common_helper") is True or written.get("gives_way") is True,
+        written.get("gives_way") is True,
         "skeleton" in written,
     )
 

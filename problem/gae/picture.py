@@ -23,11 +23,11 @@ def scenes() -> dict[str, Data]:
 
 
 def draw(inputs: Data, expected: Any, yours: Any) -> Data:
-    series = [_bars("Advantage", expected, "#16a37b")]
+    series = [_bars("Advantage", expected, "#4c7ef3")]
     if yours is not None:
-        series.append(_bars("Your code", yours, "#4c7ef3"))
+        series.append(_bars("Your code", yours, "#e08a1e"))
     rewards = [reward or None for reward in inputs["rewards"].tolist()]
-    series.append({"type": "scatter", "name": "Reward", "data": rewards, "color": "#e08a1e"})
+    series.append({"type": "scatter", "name": "Reward", "data": rewards, "color": "#8b93a1"})
     ends = inputs["dones"].tolist()
     steps = [f"{step}\nend" if done else str(step) for step, done in enumerate(ends)]
     return {

@@ -11,7 +11,7 @@ CAPTION = (
     "base slows the later ones. Dots show your code."
 )
 
-_COLOURS = ("#4c7ef3", "#16a37b", "#e08a1e")
+_COLOURS = ("#16a37b", "#c45bd6", "#8b93a1")
 
 
 def scenes() -> dict[str, Data]:
@@ -26,7 +26,8 @@ def draw(inputs: Data, expected: Any, yours: Any) -> Data:
         line = {"type": "line", "smooth": True, "symbol": "none", "data": expected[:, column]}
         series.append(shared | line)
         if yours is not None and yours.shape == expected.shape:
-            series.append(shared | {"type": "scatter", "symbolSize": 6, "data": yours[:, column]})
+            dots = {"type": "scatter", "symbolSize": 6, "name": "Your code", "color": "#e08a1e"}
+            series.append(dots | {"data": yours[:, column]})
     positions = list(range(inputs["seq_len"]))
     return {
         "legend": {"top": 0},

@@ -12,7 +12,7 @@ CAPTION = (
     "ends once the ratio has left the shaded range in the direction that the advantage favours."
 )
 
-_GOOD, _BAD, _YOURS = "#16a37b", "#e08a1e", "#4c7ef3"
+_GOOD, _BAD, _YOURS = "#16a37b", "#c45bd6", "#e08a1e"
 
 
 def scenes() -> dict[str, Data]:

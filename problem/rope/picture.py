@@ -11,7 +11,7 @@ CAPTION = (
     "first pair turns by a radian for each position, and the later ones more slowly."
 )
 
-_COLOURS = ("#4c7ef3", "#16a37b", "#e08a1e", "#c45bd6")
+_COLOURS = ("#16a37b", "#c45bd6", "#d9536f", "#8b93a1")
 
 
 def scenes() -> dict[str, Data]:
@@ -28,9 +28,8 @@ def draw(inputs: Data, expected: Data, yours: Data | None) -> Data:
         dashed = {"type": "dashed", "width": 1}
         series.append(hand | {"data": [[0, 0], before[index]], "lineStyle": dashed})
     if yours:
-        tips = zip(_pairs(yours["out"]), _COLOURS, strict=False)
-        marks = [{"value": tip, "itemStyle": {"color": colour}} for tip, colour in tips]
-        series.append({"type": "scatter", "name": "Your code", "color": "#8b93a1", "data": marks})
+        tips = _pairs(yours["out"])[: len(_COLOURS)]
+        series.append({"type": "scatter", "name": "Your code", "color": "#e08a1e", "data": tips})
     reach = round(1.2 * max(abs(complex(*pair)) for pair in before), 1)
     axis = {"type": "value", "min": -reach, "max": reach}
     square = {"left": "center", "top": 34, "width": 260, "height": 260}

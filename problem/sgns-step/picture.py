@@ -12,8 +12,8 @@ CAPTION = (
     "apart. A negative marked ×2 was drawn twice. A cross has its vector's colour."
 )
 
-_COLOURS = {"Center": "#4c7ef3", "Positive": "#16a37b", "Negative": "#e08a1e"}
-_KEY = "#8b93a1"
+_COLOURS = {"Center": "#c45bd6", "Positive": "#16a37b", "Negative": "#d9536f"}
+_YOURS, _KEY = "#e08a1e", "#8b93a1"
 _SIDE = 280  # pixels: the least that the plane takes on a laptop
 _CROSS = "path://M2 0L5 3L8 0L10 2L7 5L10 8L8 10L5 7L2 10L0 8L3 5L0 2Z"
 
@@ -49,7 +49,7 @@ def draw(inputs: Data, expected: Data, yours: Data | None) -> Data:
         arrows.append({"coords": [[0, 0], new], "lineStyle": _line(colour, "solid", 2.2)})
         arrows.append({"coords": [old, new], "lineStyle": _line(colour, "dotted", 1.2)})
         if yours is not None and all(abs(x) < 1e6 for x in _point(yours[matrix][row])):
-            moved.append(_named(name, _point(yours[matrix][row]), colour))
+            moved.append(_named(name, _point(yours[matrix][row]), _YOURS))
             miss = [new, moved[-1]["value"]]
             arrows.append({"coords": miss, "lineStyle": _line(_KEY, "solid", 1)})
             misses.append((math.dist(*miss), moved[-1]))
@@ -70,7 +70,7 @@ def draw(inputs: Data, expected: Data, yours: Data | None) -> Data:
         _marks("After", after, "circle", 20, _KEY),
     ]
     if moved:
-        series.append(_marks("Your code", moved, _CROSS, 14, _KEY, borderColor="#fff"))
+        series.append(_marks("Your code", moved, _CROSS, 14, _YOURS, borderColor="#fff"))
     return {
         "legend": {"top": 0, "itemGap": 22, "itemWidth": 14},
         "tooltip": {"formatter": "{b}, {a}: {c}"},

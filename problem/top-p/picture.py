@@ -18,9 +18,9 @@ def scenes() -> dict[str, Data]:
 
 
 def draw(inputs: Data, expected: Any, yours: Any) -> Data:
-    series = [_bars("Before", inputs["probs"], "#8b93a1"), _bars("After", expected, "#16a37b")]
+    series = [_bars("Before", inputs["probs"], "#8b93a1"), _bars("After", expected, "#4c7ef3")]
     if yours is not None:
-        series.append(_bars("Your code", yours, "#4c7ef3"))
+        series.append(_bars("Your code", yours, "#e08a1e"))
     tokens = {"type": "category", "data": list(range(expected.shape[-1]))}
     return {
         "legend": {"top": 0},

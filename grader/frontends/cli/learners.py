@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 def list_problems(words: tuple[str, ...], pack: Path | None) -> None:
     """List the problems, and mark those solved in this folder.
 
-    A track's name lists that track. Other words are looked for in slugs, titles, functions, tracks
-    and difficulties.
+    A track's name lists that track. Other words are looked for in slugs, titles, functions, topics,
+    tracks and difficulties.
     """
     from grader.frontends.progress import Progress
     from grader.pack import Pack
@@ -35,7 +35,7 @@ def list_problems(words: tuple[str, ...], pack: Path | None) -> None:
         except PackError as error:
             click.echo(one_line(f"{slug} is left out. {error}"), err=True)
     tracks, sought = whole.tracks(), " ".join(words)
-    found = _matching(tracks, sought.casefold())
+    found = _matching(tracks, sought)
     if sought and not found:
         names = ", ".join(track.name for track in tracks if track.name) or "none"
         raise click.UsageError(one_line(f"No problem matches {sought!r}. The tracks: {names}."))
@@ -46,15 +46,14 @@ def list_problems(words: tuple[str, ...], pack: Path | None) -> None:
 def _matching(tracks: Sequence["Track"], sought: str) -> list["Track"]:
     """Return the track named `sought`, or else the tracks cut down to the problems that match it.
 
-    sought: case-folded words, all of which a problem must match.
+    sought: words, all of which a problem must match.
     """
+    from grader.pack import search
 
     def matches(problem: "Problem") -> bool:
-        names = (problem.slug, problem.title, *problem.functions, problem.difficulty)
-        text = " ".join((*names, problem.track or "")).casefold()
-        return all(word in text for word in sought.split())
+        return search.matches(problem, sought)
 
-    named = [track for track in tracks if track.name and track.name.casefold() == sought]
+    named = [track for track in tracks if track.name and track.name.casefold() == sought.casefold()]
     narrowed = (replace(track, problems=list(filter(matches, track.problems))) for track in tracks)
     return named or [track for track in narrowed if track.problems]
 

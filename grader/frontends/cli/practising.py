@@ -33,7 +33,10 @@ def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
     from grader.judge import Judge
     from grader.pack import Pack
 
-    listener, address = _listen(port, folder_id(Path.cwd(), Pack(pack).root))
+    place = folder_id(Path.cwd(), Pack(pack).root)
+    file = Path(click.get_app_dir("tensorgrade"), "practice", f"{place}.json")
+    _require_only_server(file)
+    listener, address = _listen(port, file)
     with listener, Judge(pack, sandbox="auto") as judge:
         # This slow import is made here, so that it overlaps the fork server's import of torch.
         from grader.frontends.practice.server import Server
@@ -42,7 +45,7 @@ def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
         for slug in judge.pack.slugs:
             judge.pack.problem(slug)
         judge.pack.tracks()
-        server = Server(judge, Path.cwd(), address)
+        server = Server(judge, Path.cwd(), address, file.with_suffix(".saved"))
         click.echo(f"Practise at {address.origin}{address.home}")
         click.echo(one_line(f"Drafts are saved in {Path.cwd()}. Ctrl-C stops the page."))
         if not no_browser:  # This needs a thread, as opening some browsers blocks until they close.
@@ -50,25 +53,40 @@ def practice(port: int | None, no_browser: bool, pack: Path | None) -> None:
         server.run([listener])
 
 
-def _listen(port: int | None, place: str) -> tuple[socket.socket, Address]:
+def _require_only_server(file: Path) -> None:
+    """Hold a lock beside the address's file until the command ends, or exit if another holds it."""
+    from filelock import FileLock, Timeout
+
+    context = click.get_current_context()
+    try:
+        context.with_resource(FileLock(file.with_suffix(".lock"), blocking=False))
+    except Timeout:
+        running = Address.recall(file)
+        where = f"at {running.origin}{running.home}" if running else "in this folder"
+        click.echo(f"Already running {where}")
+        context.exit()
+    except OSError:  # The address cannot be saved there either, and `_listen` says so.
+        return
+
+
+def _listen(port: int | None, file: Path) -> tuple[socket.socket, Address]:
     """Listen at the address that this folder last had, if possible, and save the address used.
 
     Keeping the address lets open tabs reconnect, and reach the text that the browser has stored.
 
     port: the one that the user asked for, if any.
-    place: identifies the folder and the pack, as `folder_id` gives it.
+    file: where the folder's address is kept.
     """
-    file = Path(click.get_app_dir("tensorgrade"), "practice", f"{place}.json")
     last = Address.recall(file)
     try:
         listener, address = listen(port, last)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise click.UsageError(f"Cannot listen on port {port}: {cause}.") from None
-    if last and port is None and address.port != last.port:
+    if last and address.port != last.port:
         _warn(
-            f"Port {last.port} is taken. Text that a closed tab could not save is still in the "
-            f"browser: to get it, start with --port {last.port} once that is free."
+            f"This folder was last served on port {last.port}. Text that a tab could not save is "
+            f"still in the browser: to get it, start with --port {last.port} once that is free."
         )
     try:
         address.remember(file)

@@ -24,13 +24,20 @@ from grader.judge import Judge
 from grader.model.errors import GraderError, UnknownProblem
 
 
-def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None = None) -> FastAPI:
+def create_app(
+    judge: Judge,
+    folder: Path,
+    address: Address,
+    ticket: str | None = None,
+    receipts: Path | None = None,
+) -> FastAPI:
     """Return the application that serves the practice page.
 
     folder: where the drafts and the record of solved problems are kept.
     ticket: if it is given, `/open/<ticket>` redirects to the home page, once.
+    receipts: the file in which to remember, across restarts, which edits have been saved.
     """
-    drafts, progress = Drafts(folder), Progress(folder)
+    drafts, progress = Drafts(folder, receipts), Progress(folder)
     place = folder_id(folder, judge.pack.root)
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(api.router(judge, drafts, progress))
@@ -48,7 +55,8 @@ def create_app(judge: Judge, folder: Path, address: Address, ticket: str | None 
     @app.get("/")
     def tracks_page() -> Response:
         edited = {p.slug: when for p in judge.pack.problems if (when := drafts.edited_at(p))}
-        return HTMLResponse(pages.tracks(judge.pack, progress.solved(), edited, address.home))
+        solved = progress.solved()
+        return HTMLResponse(pages.tracks(judge.pack, solved, edited, address.home, place))
 
     @app.get("/problems/{slug}")
     def problem_page(slug: str, afterwards: BackgroundTasks) -> Response:

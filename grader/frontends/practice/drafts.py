@@ -11,6 +11,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.frontends.practice.receipts import Receipt, Receipts, digest
 from grader.model.files import write_atomically
 from grader.model.submission import CODE_BYTES
 from grader.pack.problem import Problem
@@ -51,13 +52,15 @@ class NotSaved(Exception):
 
 
 class Drafts:
-    """The drafts in one folder. It is safe to use from several threads."""
+    """The drafts in one folder. It is safe to use from several threads.
 
-    def __init__(self, folder: Path) -> None:
+    receipts: the file in which to remember which updates have been saved.
+    """
+
+    def __init__(self, folder: Path, receipts: Path | None = None) -> None:
         self._folder = folder
         self._writing = threading.Lock()
-        # The last update that was accepted, by slug and writer.
-        self._latest: dict[tuple[str, str], DraftUpdate] = {}
+        self._receipts = Receipts(receipts)
 
     def path(self, problem: Problem) -> Path:
         return self._folder / f"{problem.slug}.py"
@@ -91,18 +94,21 @@ class Drafts:
         Raises `Changed` if the file is locked or holds text that the update's tab has not seen,
         and `NotSaved` if the text cannot be written.
         """
+        key, receipt = f"{problem.slug}/{edit.writer}", Receipt(edit.serial, digest(edit.text))
         with self._writing:
-            latest = self._latest.get((problem.slug, edit.writer))
-            if latest and (edit == latest or edit.serial < latest.serial):
+            latest = self._receipts.get(key)
+            if latest and (receipt == latest or edit.serial < latest.serial):
                 return
             draft = self.read(problem)
             if edit.text != draft.text:
                 # A tab may overwrite its own last save, even before it has heard that this worked.
-                is_seen = draft.text in edit.seen or (latest and draft.text == latest.text)
+                is_seen = draft.text in edit.seen or (
+                    latest and digest(draft.text) == latest.digest
+                )
                 if draft.locked or (draft.exists and not is_seen):
                     raise Changed
                 _write(self.path(problem), edit.text, like=draft.data)
-            self._latest[problem.slug, edit.writer] = edit
+            self._receipts.add(key, receipt)
 
 
 def _write(path: Path, text: str, like: bytes) -> None:

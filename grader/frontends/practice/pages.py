@@ -11,6 +11,7 @@ from grader.judge import Judge
 from grader.model.values import to_json
 from grader.pack import Pack
 from grader.pack.problem import Problem
+from grader.pack.search import searchable
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("grader.frontends.practice"),
@@ -19,15 +20,18 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"prose": prose.to_html, "python": prose.highlighted}
+_TEMPLATES.filters |= {"prose": prose.to_html, "python": prose.highlighted, "words": searchable}
 
 
-def tracks(pack: Pack, solved: Collection[str], edited: Mapping[str, float], home: str) -> str:
+def tracks(
+    pack: Pack, solved: Collection[str], edited: Mapping[str, float], home: str, place: str
+) -> str:
     """Render the home page, which lists the tracks and their problems.
 
     solved: the slugs of the solved problems.
     edited: when each draft was last changed, by slug.
     home: the path of the home page, with which every link begins.
+    place: the prefix of this folder's keys in the browser's storage, from `address.folder_id`.
     """
     problems = _in_order(pack)
     return _TEMPLATES.get_template("tracks.html").render(
@@ -37,16 +41,14 @@ def tracks(pack: Pack, solved: Collection[str], edited: Mapping[str, float], hom
         edited=edited,
         resume=_problem_to_resume(problems, solved, edited),
         home=home,
+        place=place,
     )
 
 
 def problem(
     judge: Judge, problem: Problem, solved: Collection[str], address: Address, place: str
 ) -> str:
-    """Render a problem's page.
-
-    place: the prefix of this folder's keys in the browser's storage, from `address.folder_id`.
-    """
+    """Render a problem's page. `place` is as for `tracks`."""
     problems = _in_order(judge.pack)
     later = problems[problems.index(problem) + 1 :]
     steps = next(track.problems for track in judge.pack.tracks() if problem in track.problems)

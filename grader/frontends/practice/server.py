@@ -18,11 +18,11 @@ class Server(uvicorn.Server):
     `entrance` is the URL to open the browser with. It works once.
     """
 
-    def __init__(self, judge: Judge, folder: Path, address: Address) -> None:
+    def __init__(self, judge: Judge, folder: Path, address: Address, receipts: Path) -> None:
         # Other users can read the browser's command line, so that gets a ticket and not the secret.
         ticket = secrets.token_hex(16)
         self.entrance = f"{address.origin}/open/{ticket}"
-        app = create_app(judge, folder, address, ticket)
+        app = create_app(judge, folder, address, ticket, receipts)
         # There is no proxy, so headers such as X-Forwarded-For must not be trusted.
         super().__init__(
             uvicorn.Config(app, log_level="error", lifespan="off", workers=1, proxy_headers=False)

@@ -19,6 +19,7 @@ const SAVE_AFTER_MS = 300;
 const SYNC_EVERY_MS = 1000;
 const REMOVED = "The file has been removed. It is written again when you type, save, run or leave.";
 const CHANGED = "The file was changed outside this tab. Undo brings back the earlier text.";
+const RECOVERED = "Text that another tab could not save has been recovered. Undo brings back the earlier text.";
 
 /** Read (GET) or save (PUT) the draft, and give up if the server does not answer in time. */
 const askSoon = (method, edit) => ask(method, "draft", edit, AbortSignal.timeout(PATIENCE_MS));
@@ -36,6 +37,8 @@ export class Draft {
   #clashes = []; // each holds the refused edit, with the file's text and a diff, or with an error
   #fault = null; // the error message of the last sync, if it failed
   #note = null; // a notice to show until the learner types again
+  #isCatchingUp = true; // whether no sync has worked since the page opened or the server was lost
+  #recovered = null; // the text of the last edit that another tab left behind, once it is saved
   #timer; // for the save after a pause in typing
   #turn = Promise.resolve(); // the end of the chain of syncs, which run one at a time
   #waiting = 0; // how many syncs are running or queued
@@ -87,17 +90,21 @@ export class Draft {
     if (this.#rescue()) await this.#sync();
   }
 
-  /** Resolve a clash: keep its edit if `isForEdit`, or else the file. Undo restores the editor's text. */
+  /** Resolve a clash: keep its edit if `isForEdit`, or else the file. Undo brings back the other. */
   choose({ edit, text }, isForEdit) {
     this.#clashes = this.#clashes.filter((clash) => clash.edit !== edit);
     this.#turn = this.#turn.then(() => {
       if (edit.writer === this.#writer) {
         this.#base = text;
-        if (isForEdit) return this.#edit();
+        if (isForEdit) {
+          this.#editor.addToHistory(text);
+          return this.#edit();
+        }
         this.#drop(this.#mine ?? edit);
         this.#editor.text = text;
       } else {
         if (isForEdit) this.#editor.text = edit.text;
+        else this.#editor.addToHistory(edit.text);
         this.#drop(edit);
       }
     });
@@ -162,7 +169,9 @@ export class Draft {
       try {
         await this.#deliver();
         this.#see(await askSoon("GET"));
+        this.#isCatchingUp = false;
       } catch (error) {
+        this.#isCatchingUp = true;
         this.#fault = error.message;
       }
       this.#waiting -= 1;
@@ -194,7 +203,10 @@ export class Draft {
   /** Record that the server has saved an edit. */
   #saved(edit) {
     this.#drop(edit);
-    if (edit.writer !== this.#writer) return;
+    if (edit.writer !== this.#writer) {
+      if (this.#isCatchingUp) this.#recovered = edit.text; // Otherwise its tab is still in use.
+      return;
+    }
     this.#base = edit.text;
     this.#file = { ...this.#file, text: edit.text, exists: true };
     if (this.#mine) this.#edit(); // Base whatever was typed meanwhile on the saved text.
@@ -206,7 +218,7 @@ export class Draft {
     if (this.#mine || !file.exists || file.text === this.#base) return;
     this.#base = file.text;
     this.#editor.text = file.text;
-    this.#note = CHANGED;
+    this.#note = file.text === this.#recovered ? RECOVERED : CHANGED;
   }
 
   /** Pass the current state to `show`, and make the editor read-only if the file is locked. */

@@ -44,6 +44,24 @@ const keys = CM.Prec.highest([
   }),
 ]);
 
+/** Return the one replacement that turns `old` into `text`, and leaves their common ends alone. */
+function differingPart(old, text) {
+  const most = Math.min(old.length, text.length);
+  let [start, end] = [0, 0];
+  while (start < most && old[start] === text[start]) start += 1;
+  while (start + end < most && old.at(-1 - end) === text.at(-1 - end)) end += 1;
+  return { from: start, to: old.length - end, insert: text.slice(start, text.length - end) };
+}
+
+/** Return the caret's place after the changes: in the nearest line that reads as its own does. */
+function caretAfter({ doc, selection }, changes) {
+  const { head } = selection.main;
+  const [own, changed, mapped] = [doc.lineAt(head), changes.apply(doc), changes.mapPos(head)];
+  const lines = Array.from({ length: changed.lines }, (_, index) => changed.line(index + 1));
+  const places = lines.filter(({ text }) => text === own.text).map(({ from }) => from + head - own.from);
+  return places.sort((a, b) => Math.abs(a - mapped) - Math.abs(b - mapped))[0] ?? mapped;
+}
+
 /** A Python editor that follows the system's light or dark theme, and can mark a faulty line. */
 export class Editor {
   #themed = new CM.Compartment();
@@ -80,15 +98,28 @@ export class Editor {
     return this.#view.state.doc.toString();
   }
 
-  /** Replace the whole text as one step of the history, so that Undo brings the old text back. */
+  /**
+   * Change the text as one step of the history, so that Undo brings the old text back.
+   * The caret stays on its line if that still exists, and the view does not move.
+   */
   set text(text) {
-    const { doc, selection } = this.#view.state;
+    const { state } = this.#view;
     if (text === this.text) return;
+    const changes = state.changes(differingPart(this.text, text));
     this.#view.dispatch({
-      changes: { from: 0, to: doc.length, insert: text },
-      selection: { anchor: Math.min(selection.main.head, text.length) },
+      changes,
+      selection: { anchor: caretAfter(state, changes) },
       annotations: CM.isolateHistory.of("full"),
     });
+  }
+
+  /** Keep the text as it is, but make the next Undo show `earlier`. */
+  addToHistory(earlier) {
+    const { text } = this;
+    const { selection } = this.#view.state;
+    this.text = earlier;
+    this.text = text;
+    this.#view.dispatch({ selection });
   }
 
   /** Mark a faulty line that the server has found. Null removes the marks. */

@@ -1,5 +1,6 @@
 // The main script of a problem's page. It loads the others, and handles Run, Submit and Stop.
 
+import "./formulas.js";
 import "./hints.js";
 import "./panes.js";
 import { draft, editor } from "./code.js";
@@ -97,7 +98,11 @@ function showFault(message) {
 on("#run", () => grade("run"));
 on("#submit", () => grade("submit"));
 on("#stop", () => stopping?.abort());
-on("#see-solutions", () => select("solutions"));
+on("#see-solutions", () => {
+  select("solutions");
+  $("#solutions-tab").focus({ preventScroll: true });
+  $(".reading").scrollIntoView(); // In a narrow window, that pane is far above this button.
+});
 setGrading(null);
 
 // Keyboard shortcuts. They are handled in the capture phase, or the editor would take Ctrl+Enter.

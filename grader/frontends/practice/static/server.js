@@ -11,7 +11,7 @@ const LONGEST_KEPT_ALIVE = 60000;
 // hung. With more, the learner would hear later that their text is not being saved.
 export const PATIENCE_MS = 5000;
 
-const STOPPED = "The server has stopped. Start “grade practice” again in the same folder.";
+const STOPPED = `The server has stopped, or has moved to another port. Start “grade practice --port ${port}” in the same folder.`;
 const HUNG = "The server is not answering. If it is suspended in its terminal, resume it.";
 
 let origin = location.origin; // where the server is, or null if it must be found again
