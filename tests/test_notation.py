@@ -98,3 +98,10 @@ def test_what_numpy_prints_reads_back(array):
 def test_what_cannot_be_read_is_explained(text, told):
     with pytest.raises(BadNotation, match=told):
         read(text, NAMES)
+
+
+@pytest.mark.parametrize("piece", ['\\"', "a.", "'\\'.", '"=" . ', "grad_fn=<"])
+def test_the_longest_text_that_repeats_itself_is_refused(piece):
+    """A parser that is quadratic in time or in memory would not get through these."""
+    with pytest.raises(BadNotation):
+        read(piece * (99_000 // len(piece)) + "a = 1", ["x"])

@@ -57,6 +57,18 @@ ACCEPTED = {
     "a fence in a docstring": fenced(
         f'def f():\n    """\n    ```\n    f()\n    ```\n    """\n{RIGHT}'
     ),
+    "only a closing fence": f"{RIGHT}```\nThat is all.",
+    "bare code and its output": f"{RIGHT}\nOutput:\n{fenced('[1.]', '')}",
+    "text after the fence": f"{fenced(RIGHT).rstrip()} Hope this helps!<|end|>",
+    "indented": f"Here:\n\n{textwrap.indent(fenced(RIGHT), '    ')}",
+    "quoted": textwrap.indent(fenced(RIGHT), "> ", lambda _: True),
+    "within Markdown": f"````markdown\n# Answer\n{fenced(RIGHT)}````",
+    "reasoning afterwards": f"{fenced(RIGHT)}<reasoning>{fenced(WRONG)}</reasoning>",
+    "a constant afterwards": fenced(sgns("return right(*args[:5], lr * ONE)"))
+    + fenced("ONE = 1\n"),
+    "its name used again": fenced(RIGHT) + fenced("import torch\nsgns_sgd_step = 1\n"),
+    "tags in a comment": fenced(f"{RIGHT}# See <code>x</code>, or ``` if it's long.\n"),
+    "after endless quotation": "> # a\nb\n" * 100_000 + fenced(RIGHT),
     "a message": [{"role": "assistant", "content": fenced(RIGHT)}],
     "parts": [{"role": "assistant", "content": [{"type": "text", "text": fenced(RIGHT)}]}],
     "a dialogue": [
@@ -109,6 +121,12 @@ def test_partial_credit_comes_from_hidden_cases_alone(partial):
     assert partial.judge.grade(only_shown).passed > 30
     right, slip, shown = partial([RIGHT, WRONG, only_shown], SLUG)
     assert (right, shown) == (1, 0) and 0.2 < slip < 0.9
+
+
+def test_a_constant_that_fits_several_cases_earns_nothing(partial):
+    source = "import torch\ndef softmax(x, dim=-1):\n    return torch.eye(2).double() + 0 * x"
+    assert partial.report(source, "softmax").passed > 1
+    assert partial([source], "softmax") == [0]
 
 
 def lazy_answers(problem):

@@ -60,8 +60,9 @@ def test_users_take_turns_and_a_full_queue_loses_nothing(pack, tmp_path, held):
     with serving(pack, *HOLDING, "--queue", "6") as service:
         ids = [service.id_of(held("first"))]
         wait_for(lambda: started(tmp_path))
-        names = ["a1", "a2", "a3", "b1", "b2", "c1"]
-        ids += [service.id_of(held(name), user=name[0]) for name in names]
+        ids += [service.id_of(held(name), user="a") for name in ("a1", "a2", "a3")]
+        assert service.submit(RIGHT, user="a").status_code == 503  # Half of the queue is theirs.
+        ids += [service.id_of(held(name), user=name[0]) for name in ("b1", "b2", "c1")]
         assert [service.progress(each)["status"] for each in ids[:2]] == ["running", "queued"]
         assert service.progress(ids[1])["report"] is None
         assert service.metrics()["tensorgrade_queue_length"] == 6
@@ -98,6 +99,18 @@ def test_a_restart_loses_nothing_and_keeps_the_seed(pack, tmp_path, held, stop):
 
     with serving(pack, *HOLDING) as service:  # With no token, a full report is for nobody.
         assert service.ask("get", f"/v1/submissions/{done}").status_code == 403
+
+
+@pytest.mark.slow
+def test_a_service_that_starts_before_the_last_has_stopped_takes_over(pack, tmp_path, held):
+    with serving(pack, *HOLDING) as first:
+        first.id_of(held("a"))
+        wait_for(lambda: started(tmp_path))
+        with serving(pack, *HOLDING) as second:
+            assert second.banner.partition("(")[2] == first.banner.partition("(")[2]  # the seed
+            assert second.submit(RIGHT).status_code == 503
+            first.process.kill()
+            wait_for(lambda: started(tmp_path) == ["a", "a"])
 
 
 @pytest.mark.slow

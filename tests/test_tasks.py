@@ -157,6 +157,15 @@ def test_a_submission_outlasts_a_redis_that_loses_it(cluster, pack, tmp_path):
         assert service.report(id_)["verdict"] == "AC"
 
 
+def test_one_users_sleepers_do_not_fill_the_workers(cluster, pack):
+    cluster.worker(pack, "--jobs", "1", "--time-limit", "100")
+    with serving(pack, "--jobs", "1", env={"CELERY_BROKER_URL": cluster.url}) as service:
+        for _ in range(12):
+            service.id_of(sgns("time.sleep(1000)"), user="a")
+        for _ in range(8):
+            assert service.report(service.id_of(RIGHT, user="b"))["verdict"] == "AC"
+
+
 def test_sleepers_hold_up_no_worker(cluster, pack):
     cluster.worker(pack, "--jobs", "1", "--time-limit", "100")
     sleepers = [cluster.send(sgns("time.sleep(1000)")) for _ in range(2)]

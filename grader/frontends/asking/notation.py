@@ -36,7 +36,11 @@ _WRAPPER = re.compile(r"\w*[Tt]ensor|(as)?array|from_numpy|Parameter|(u?int|floa
 _CASTS = {"double", "float", "long", "int", "bool", "to", "astype", "requires_grad_"}
 _FACTORIES = ("zeros", "ones", "eye", "arange")
 
-_STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
+# A string that is not closed runs to the end of its line, so that no text is scanned twice.
+_STRING = r"""(?:"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+_TOML_STRING = re.compile(r""""(?:\\.|[^"\\\n])*+"?|'[^'\n]*+'?""")
+# tomllib's memory grows with the square of a dotted key's length.
+_LONG_KEY = re.compile(r"(?:\.[ \t]*+[\w-]++[ \t]*+){32}")
 # Finds the parts of the text that `_as_python` needs to see. The named groups are:
 #   key           `name =`, which becomes `"name":` inside braces
 #   grad_fn       the `<MulBackward0>` of a printed tensor
@@ -48,7 +52,7 @@ _STRING = r"""(?:"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')"""
 # Strings and comments are matched too, so that nothing inside them is rewritten.
 _TOKEN = re.compile(
     rf"""(?P<key>(?:{_STRING}|\b\w+)[ \t]*=(?!=))|{_STRING}|\#.*
-    |(?P<grad_fn>(?<=grad_fn=)<[^>\n]*>)|(?P<heading>Parameter\ containing:\s*)
+    |(?P<grad_fn>(?<=grad_fn=)<[^<>\n]*>)|(?P<heading>Parameter\ containing:\s*)
     |(?P<omitted_rows>\.\.\.(?=\s+\[))|(?P<row>\[[-+\w.\s]*\])
     |(?P<indent>^[ \t]+)|(?P<open>[\[({{])|(?P<close>[\])}}])""",
     re.VERBOSE | re.MULTILINE,
@@ -68,8 +72,9 @@ def read(text: str, names: Sequence[str]) -> dict[str, Any]:
     names: the function's parameters. Values that are given without a name take these in order.
     """
     text = re.sub(r"\r\n?", "\n", text).removeprefix("\ufeff")
-    with suppress(ValueError, RecursionError):
-        if not re.match(r"\s*\[", text):  # TOML would take [1] for the name of a table
+    starts_with_list = re.match(r"\s*\[", text)  # TOML would take [1] for the name of a table.
+    if not starts_with_list and not _LONG_KEY.search(_TOML_STRING.sub("key", text)):
+        with suppress(ValueError, RecursionError):
             return tomllib.loads(text)
     try:
         return _ArgumentReader(names).arguments(_statements(_as_python(text)))

@@ -16,7 +16,6 @@ from grader.frontends.cli import common
 from grader.model.errors import GraderError, SandboxUnavailable
 
 if TYPE_CHECKING:
-    from grader.frontends.service.store import Store
     from grader.judge import Judge
 
 _DATABASE = Path("tensorgrade.db")
@@ -79,23 +78,6 @@ def _redis_urls() -> tuple[str, str] | None:
 
     brokers.wait_until_usable(tasks.QUEUE, broker, backend or broker)
     return broker, backend or broker
-
-
-def _stored_seed(store: "Store", *, is_named: bool) -> int | None:
-    """Open the database if it exists or the operator has named it, and return its seed.
-
-    The default one may be another service's, and `/v1/grade` can do without it.
-    """
-    from grader.frontends.fault_log import log_error
-    from grader.frontends.service.store import StoreError
-
-    try:
-        return store.seed() if is_named or store.path.exists() else None
-    except StoreError as error:
-        if is_named:
-            raise
-        log_error("/v1/submissions is not available", error)
-        return None
 
 
 def _describe_settings(judge: "Judge", jobs: int) -> str:
@@ -188,7 +170,9 @@ def serve(
         except (OSError, TypeError) as error:  # A host that cannot be encoded raises TypeError.
             raise GraderError(one_line(f"Cannot listen on {host}, port {port}: {error}")) from None
         store = stack.enter_context(closing(Store(database or _DATABASE)))
-        stored = _stored_seed(store, is_named=database is not None)
+        if database:  # The default one may be another service's, and `/v1/grade` can do without it.
+            store.open()
+        stored = store.seed()
         seed = next(
             each for each in (seed, stored, secrets.randbits(common.SEED_BITS)) if each is not None
         )

@@ -16,6 +16,8 @@ from grader.grading.suite import Suite
 from grader.model.report import Report, Verdict
 from grader.model.values import leaves, plain
 
+_OUTLINED = 64  # Results are told apart by this many of their entries.
+
 
 @dataclass(frozen=True)
 class _Telling:
@@ -36,15 +38,14 @@ def partial_credit(suite: Suite, report: Report) -> float:
 
 
 def _telling_cases(suite: Suite) -> _Telling:
-    indexes, scalars = [], Counter[str]()
+    indexes, results = [], Counter[str]()
     with np.errstate(all="ignore"):
         for index, prepared in enumerate(suite.cases):
             outputs = prepared.expectation.outputs if prepared.hidden else []
             if worked_out := [each for each in outputs if not _is_trivial(each, prepared)]:
                 indexes.append(index)
-                if all(each.expected.size == 1 for each in worked_out):
-                    scalars[str([_rounded(each.expected.item()) for each in worked_out])] += 1
-    return _Telling(indexes, max(scalars.values(), default=0))
+                results[str(list(map(_outline, worked_out)))] += 1
+    return _Telling(indexes, max(results.values(), default=0))
 
 
 def _is_trivial(output: ExpectedOutput, prepared: PreparedCase) -> bool:
@@ -60,6 +61,8 @@ def _is_trivial(output: ExpectedOutput, prepared: PreparedCase) -> bool:
     return any(output.largest_error(each) <= 1 for each in guesses)
 
 
-def _rounded(value: object) -> object:
-    """Round a float, so that results within a tolerance of each other are mostly counted as one."""
-    return f"{value:.3g}" if isinstance(value, float) else value
+def _outline(output: ExpectedOutput) -> object:
+    """Return a rough form of a result, which those within a tolerance of it mostly share."""
+    entries = output.expected.flat[:_OUTLINED].tolist()
+    rounded = [f"{round(each, 4) + 0.0:.3g}" if type(each) is float else each for each in entries]
+    return output.expected.shape, rounded

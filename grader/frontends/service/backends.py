@@ -13,11 +13,10 @@ from grader.runner import sleeping
 class Backend(Protocol):
     """Grades submissions. `worker/client.py` has the other implementation.
 
-    most_aside, most_aside_each: the limits for a `Scheduler`.
+    most_aside: the limit for a `Scheduler`.
     """
 
     most_aside: int
-    most_aside_each: int
 
     def grade(self, request: GradeRequest, seed: int, make_way: MakeWay) -> str:
         """Return the report as JSON. Raises `Unavailable` if nothing can be graded for now."""
@@ -28,12 +27,11 @@ class LocalBackend:
 
     def __init__(self, judge: Judge, jobs: int) -> None:
         self.most_aside = sleeping.SLEEPERS_PER_JOB * jobs
-        self.most_aside_each = jobs
         self._judge = judge
 
     def grade(self, request: GradeRequest, seed: int, make_way: MakeWay) -> str:
         try:
-            with sleeping.watched(make_way):
+            with sleeping.watched(lambda is_asleep: make_way("asleep" if is_asleep else "here")):
                 return asking.grade_to_json(self._judge.with_seed(seed), request)
         except SandboxUnavailable as error:
             raise Unavailable("The sandbox is not available.", error.in_full()) from None

@@ -60,9 +60,7 @@ class Desk:
 
     def __init__(self, backend: Backend, store: Store, settings: Settings) -> None:
         self.metrics = Metrics()
-        self.scheduler = Scheduler(
-            settings.jobs, backend.most_aside, backend.most_aside_each, self.metrics
-        )
+        self.scheduler = Scheduler(settings.jobs, backend.most_aside, self.metrics)
         self._backend, self._store, self._settings = backend, store, settings
         self._requests: set[Turn] = set()  # those of `/v1/grade`
         self._durable: dict[str, Turn] = {}  # by id, until the report is stored
@@ -72,12 +70,18 @@ class Desk:
         self._stopping = threading.Event()
         self._logged: dict[str, float] = {}
 
-    async def start(self) -> None:
-        """Take up whatever an earlier service left unfinished, if the database is open."""
-        if self._store.is_open:
-            with suppress(Unavailable):  # The first request that needs it will try again.
-                async with self._accepting:
-                    await self._resume()
+    def start(self) -> None:
+        """Take up whatever an earlier service left unfinished, as soon as that one has let go."""
+
+        async def resume_when_possible() -> None:
+            while not self._has_resumed:
+                with suppress(Unavailable):
+                    async with self._accepting:
+                        await self._resume()
+                await asyncio.sleep(_RETRY_SECONDS)
+
+        if self._store.path.exists():
+            self._in_background(resume_when_possible())
 
     def stop(self) -> None:
         """Give up on the durable submissions, which the next service will take up."""
@@ -92,14 +96,14 @@ class Desk:
 
         has_left: returns once the client has disconnected.
         """
-        waiting = sum(not turn.has_started for turn in self._requests)
-        if self.scheduler.is_full(waiting, self._settings.queue):
+        user = _hashed(user) if user else ""
+        if self.scheduler.is_full(self._requests, user, self._settings.queue):
             raise Unavailable("The queue is full. Try again soon.")
         # Work whose client has left is skipped, or clients that time out and retry would keep the
         # queue full.
         left = asyncio.ensure_future(has_left())
         work = partial(self._grade, request, self._settings.seed)
-        turn = Turn(_hashed(user) if user else "", work, lambda: not left.done())
+        turn = Turn(user, work, lambda: not left.done())
         self._requests.add(turn)
         try:
             self.scheduler.add(turn)
@@ -147,10 +151,8 @@ class Desk:
                 if fingerprint != accepted.fingerprint:
                     raise KeyReused
                 return id_
-            # A report that cannot be stored yet stays in memory, so it counts as waiting too.
-            started = self.scheduler.running - sum(turn.has_started for turn in self._requests)
-            waiting, most = len(self._durable) - started, self._settings.backlog
-            if waiting > most or self.scheduler.is_full(waiting, most):
+            turns, most = self._durable.values(), self._settings.backlog
+            if self.scheduler.is_full(turns, accepted.user, most):
                 raise Unavailable("The queue is full. Try again soon.")
             id_ = await self._stored(store.add, accepted, text, self._settings.seed)
             self._queue(id_, accepted.user)
@@ -177,8 +179,9 @@ class Desk:
         """Store the report that a turn gave or, if it gave none, queue the submission again."""
         if turn.result.cancelled():
             return
-        if isinstance(error := turn.result.exception(), GraderError):
-            self._log("A submission must wait", error)
+        if error := turn.result.exception():
+            cause = error if isinstance(error, GraderError) else GraderError(repr(error))
+            self._log("A submission must wait", cause)
             turn.has_started = False
             await asyncio.sleep(_RETRY_SECONDS)
             self._queue(id_, turn.user)

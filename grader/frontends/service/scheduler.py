@@ -6,17 +6,18 @@ Everything here runs on the event loop, except for the work itself, which runs i
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from grader.frontends.service.metrics import Metrics
 
-# Work is given a function to call with True once it needs none of this host's processors, because
-# its code is asleep or another machine has taken it, and with False if it needs one again.
-MakeWay = Callable[[bool], None]
+# Work is given a function to call whenever its state changes. It *makes way* for other work unless
+# it is "here", where it needs one of this host's jobs. It is "elsewhere" once a worker has it.
+State = Literal["here", "elsewhere", "asleep"]
+MakeWay = Callable[[State], None]
 
 
 @dataclass(eq=False)
@@ -33,20 +34,22 @@ class Turn:
     is_wanted: Callable[[], bool] = lambda: True
     result: asyncio.Future[Any] = field(default_factory=asyncio.Future)
     has_started: bool = False
-    has_made_way: bool = False
+    state: State = "here"
     since: float = field(default_factory=time.monotonic)
 
 
 class Scheduler:
     """Runs work on threads, taking it from each user in turn.
 
+    While a named user's code is asleep, their other work waits. So one user cannot take all the
+    places that there are for sleepers.
+
     jobs: how many pieces of work may use a processor at once.
     most_aside: how many more may be under way, having made way.
-    most_aside_each: how many of those one named user may have before their other work must wait.
     """
 
-    def __init__(self, jobs: int, most_aside: int, most_aside_each: int, metrics: Metrics) -> None:
-        self._jobs, self._most, self._most_aside_each = jobs, jobs + most_aside, most_aside_each
+    def __init__(self, jobs: int, most_aside: int, metrics: Metrics) -> None:
+        self._jobs, self._most = jobs, jobs + most_aside
         self._metrics = metrics
         self._threads = ThreadPoolExecutor(self._most, thread_name_prefix="grade")
         self._started: set[Turn] = set()
@@ -59,9 +62,15 @@ class Scheduler:
     def running(self) -> int:
         return len(self._started)
 
-    def is_full(self, waiting: int, most: int) -> bool:
-        """Say whether new work would have to wait, although `most` pieces of its kind do."""
-        return waiting >= most and (self.waiting > 0 or not self._has_free_job())
+    def is_full(self, turns: Collection[Turn], user: str, most: int) -> bool:
+        """Say whether to refuse a user's new work, if `most` of these turns may wait.
+
+        A named user may take only half of those places.
+        """
+        waiting = [turn.user for turn in turns if not turn.has_started]
+        if user and waiting.count(user) >= max(most / 2, 1):
+            return True
+        return len(waiting) >= most and (self.waiting > 0 or not self._has_free_job())
 
     def add(self, turn: Turn) -> None:
         self._lines.setdefault(turn.user, deque()).append(turn)
@@ -69,7 +78,7 @@ class Scheduler:
         self._start_more()
 
     def _has_free_job(self) -> bool:
-        busy = sum(not turn.has_made_way for turn in self._started)
+        busy = sum(turn.state == "here" for turn in self._started)
         return busy < self._jobs and len(self._started) < self._most
 
     def _start_more(self) -> None:
@@ -85,17 +94,15 @@ class Scheduler:
             running.add_done_callback(partial(self._finish, turn))
 
     def _work(self, loop: asyncio.AbstractEventLoop, turn: Turn) -> Any:
-        def make_way(has_made_way: bool) -> None:
-            loop.call_soon_threadsafe(self._make_way, turn, has_made_way)
+        def make_way(state: State) -> None:
+            loop.call_soon_threadsafe(self._make_way, turn, state)
 
         return turn.work(make_way)
 
     def _next(self) -> Turn | None:
         """Take the next user's oldest work, and send that user to the back of the line."""
-        aside = [turn.user for turn in self._started if turn.has_made_way and turn.user]
-        user = next(
-            (each for each in self._lines if aside.count(each) < self._most_aside_each), None
-        )
+        asleep = {turn.user for turn in self._started if turn.state == "asleep" and turn.user}
+        user = next((each for each in self._lines if each not in asleep), None)
         if user is None:
             return None
         line = self._lines.pop(user)
@@ -105,8 +112,8 @@ class Scheduler:
         self.waiting -= 1
         return turn
 
-    def _make_way(self, turn: Turn, has_made_way: bool) -> None:
-        turn.has_made_way = has_made_way
+    def _make_way(self, turn: Turn, state: State) -> None:
+        turn.state = state
         self._start_more()
 
     def _finish(self, turn: Turn, running: asyncio.Future[Any]) -> None:

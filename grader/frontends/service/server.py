@@ -37,7 +37,7 @@ class _Server(uvicorn.Server):
             return Connection(self.config, self.server_state, {})
 
         connections = cast(set[Connection], self.server_state.connections)
-        await self._desk.start()
+        self._desk.start()
         with self._listener:
             async with asyncio.TaskGroup() as tasks:
                 accepting = accept(

@@ -11,7 +11,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,9 +81,9 @@ class Store:
         self._in_use = FileLock(f"{self.path}-lock", mode=_PRIVATE, thread_local=False)
         self._lock = threading.Lock()
 
-    @property
-    def is_open(self) -> bool:
-        return self._connection is not None
+    def open(self) -> None:
+        with self._transaction():
+            pass
 
     def close(self) -> None:
         with self._lock:
@@ -93,10 +93,14 @@ class Store:
             self._in_use.release(force=True)
 
     def seed(self) -> int | None:
-        """Return the seed that was last kept, if there is one."""
-        with self._transaction() as database:
+        """Return the seed that was last kept, if any, even while another service has the file."""
+        with (
+            suppress(sqlite3.Error),
+            closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as database,
+        ):
             row = database.execute("SELECT value FROM settings WHERE name = 'seed'").fetchone()
-        return int(row[0]) if row else None
+            return int(row[0]) if row else None
+        return None
 
     def keep_seed(self, seed: int) -> None:
         if self.seed() != seed:

@@ -6,7 +6,6 @@ A task whose worker falls silent, or that Redis has lost, is simply sent again.
 
 import json
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -16,6 +15,7 @@ from celery import states, uuid
 from kombu.exceptions import OperationalError
 
 from grader.frontends.asking import GradeRequest
+from grader.frontends.service.scheduler import MakeWay
 from grader.frontends.worker import brokers
 from grader.frontends.worker.tasks import HEARTBEAT_SECONDS, QUEUE, SERVICE_TASK
 from grader.model.errors import Unavailable
@@ -39,7 +39,7 @@ class WorkerBackend:
     rest stays the service's to decide.
     """
 
-    most_aside = most_aside_each = _MOST_AT_WORKERS
+    most_aside = _MOST_AT_WORKERS
 
     def __init__(self, broker: str, backend: str) -> None:
         self._app = brokers.application(QUEUE, broker, backend)
@@ -51,7 +51,7 @@ class WorkerBackend:
             result_backend_thread_safe=True,
         )
 
-    def grade(self, request: GradeRequest, seed: int, make_way: Callable[[bool], None]) -> str:
+    def grade(self, request: GradeRequest, seed: int, make_way: MakeWay) -> str:
         try:
             while True:
                 task = uuid()
@@ -64,6 +64,7 @@ class WorkerBackend:
                     queue=QUEUE,
                     ignore_result=True,
                     retry=False,
+                    expires=_UNTAKEN_SECONDS,  # Nobody is waiting for it after that.
                 )
                 try:
                     if report := self._wait_for(task, make_way):
@@ -74,7 +75,7 @@ class WorkerBackend:
         except (redis.RedisError, OperationalError, OSError) as error:
             raise Unavailable("The workers cannot be reached.", str(error)) from None
 
-    def _wait_for(self, task: str, make_way: Callable[[bool], None]) -> str | None:
+    def _wait_for(self, task: str, make_way: MakeWay) -> str | None:
         """Return a task's report, or None if it must be sent again."""
         start = heard = time.monotonic()
         last: Any = (states.PENDING, None)
@@ -88,17 +89,21 @@ class WorkerBackend:
                 if "unavailable" in result:
                     raise Unavailable(result["unavailable"])
                 return str(result["report"])
+            if state == states.REVOKED:
+                raise Unavailable("The task expired. A worker's clock may be wrong.")
             if state == states.FAILURE:
                 raise RuntimeError(f"The worker failed: {result!r}")
             if state == states.PENDING and last[0] == states.STARTED:  # Redis has lost it.
-                make_way(False)
+                make_way("here")
                 return None
             if now != last:
                 last, heard = now, time.monotonic()
-                make_way(state == states.STARTED)
+                if state == states.STARTED:
+                    _, is_asleep = result
+                    make_way("asleep" if is_asleep else "elsewhere")
             silent = time.monotonic() - heard
             if state == states.STARTED and silent > _SILENT_SECONDS:
-                make_way(False)
+                make_way("here")
                 return None
             if silent > _UNTAKEN_SECONDS:
                 raise Unavailable("No worker has taken the submission.")

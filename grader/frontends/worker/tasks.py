@@ -8,6 +8,7 @@ A caller needs only Celery, and the names of the task and its queue:
 import itertools
 import json
 import os
+import queue
 import signal
 import socket
 import threading
@@ -145,7 +146,7 @@ def create_app(
         task stores that itself.
         """
         try:
-            with _heartbeat(task), sleeping.watched(sleepers.note):
+            with _heartbeat(task, sleepers):
                 asked = GradeRequest(**json.loads(request))
                 outcome = {"report": asking.grade_to_json(judge.with_seed(int(seed)), asked)}
         except SandboxUnavailable as error:
@@ -165,23 +166,34 @@ def create_app(
 
 
 @contextmanager
-def _heartbeat(task: Task) -> Iterator[None]:
-    """Keep changing the task's stored state during this block, to show that its worker is alive."""
-    task_id, backend, is_done = task.request.id, task.backend, threading.Event()
+def _heartbeat(task: Task, sleepers: Sleepers) -> Iterator[None]:
+    """Keep changing the task's stored state during this block, to show that its worker is alive.
+
+    That state is a count, and whether the task's code is asleep.
+    """
+    task_id, backend = task.request.id, task.backend
+    changes = queue.SimpleQueue[bool | None]()  # whether the code is asleep, and None at the end
 
     def beat() -> None:
+        is_asleep: bool | None = False
         for number in itertools.count():
             with suppress(Exception):  # If Redis is down, the service will send the task again.
-                backend.store_result(task_id, number, states.STARTED)
-            if is_done.wait(HEARTBEAT_SECONDS):
-                return
+                backend.store_result(task_id, [number, is_asleep], states.STARTED)
+            with suppress(queue.Empty):
+                if (is_asleep := changes.get(timeout=HEARTBEAT_SECONDS)) is None:
+                    return
+
+    def note(is_asleep: bool) -> None:
+        changes.put(is_asleep)
+        sleepers.note(is_asleep)
 
     thread = threading.Thread(target=beat)
     thread.start()
     try:
-        yield
+        with sleeping.watched(note):
+            yield
     finally:
-        is_done.set()
+        changes.put(None)
         thread.join()
 
 
