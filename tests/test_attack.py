@@ -92,14 +92,28 @@ def test_an_input_on_which_right_solutions_differ_shows_no_hole(problem_of):
 
 
 def test_an_ignored_argument_and_a_constant_answer_are_found(problem_of):
+    def problem_with(inputs):
+        return problem_of(
+            "return bool((x > k).any())",
+            [each | {"k": 0.25} for each in inputs],
+            arguments=X + ', { name = "k", type = "float" }',
+            result="bool",
+        )
+
+    (fault,) = verify(problem_with(POSITIVE), "p", [1], lambda _: None).faults
+    assert "a constant passes" in str(fault)
+    assert "takes `k` to be 0.25" in "\n".join(survivors(problem_with([*POSITIVE, {"x": [0.1]}])))
+
+
+def test_an_int_argument_can_size_the_upstream_gradient(problem_of):
     judge = problem_of(
-        "return bool((x > k).any())",
-        [each | {"k": 0.25} for each in POSITIVE],
-        arguments=X + ', { name = "k", type = "float" }',
-        result="bool",
+        "return x.sum() * torch.arange(n)",
+        [{"x": [1.5], "n": 3}],
+        arguments=X + ', { name = "n", type = "int" }',
+        result="float64 [n]",
+        keys='gradients = ["x"]',
     )
-    found = "\n".join(survivors(judge))
-    assert "takes `k` to be 0.25" in found and "f returns 1 throughout" in found
+    assert judge.suite("p").cases[0].case.input["dout"].shape == (3,)
 
 
 def test_a_missing_shift_is_found_by_larger_values(problem_of):

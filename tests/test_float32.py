@@ -63,8 +63,15 @@ def test_a_wrong_file_among_the_accepted_does_not_pass_by_that(copy, judge_of):
     assert judge_of(copy).grade(wrong, SLUG).passed == 0
 
 
-def test_the_reference_must_follow_its_arguments_dtype(copy, judge_of):
+def test_a_reference_that_asks_for_float32_is_run_in_float64(copy, judge_of):
     (copy / "solutions" / SLUG / "reference.py").write_text(gram("x.float() @ x.float().T"))
+    judge = judge_of(copy)
+    problem = judge.pack.problem(SLUG)
+    assert regenerate(judge, problem).text == problem.cases.text()
+
+
+def test_the_reference_must_follow_its_arguments_dtype(copy, judge_of):
+    (copy / "solutions" / SLUG / "reference.py").write_text(gram("(x @ x.T).half()"))
     judge = judge_of(copy)
     with pytest.raises(PackError, match="must follow the dtype of its arguments"):
         regenerate(judge, judge.pack.problem(SLUG))

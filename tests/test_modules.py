@@ -323,7 +323,7 @@ def test_what_a_case_gives_is_not_drawn(declared):
         (("{n_layers}", "{depth}"), "names depth, which is not an int argument"),
         (('"ids"', '"dout"'), "two inputs called 'dout'"),
         (("[...batch, vocab]", "[..., ...]"), "more than once"),
-        (("{ atol = 1e-6, rtol = 1e-6 }", '"auto"'), "for a problem in float32"),
+        (("{ atol = 1e-6, rtol = 1e-6 }", '"auto"'), "is for float32"),
         (('"embed.weight" = "float', 'embed.weight = "float'), "'weight' was unexpected"),
         (('mode = "either"', 'hints = ["x"]'), "'hints' was unexpected"),
     ],

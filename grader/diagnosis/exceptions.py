@@ -57,7 +57,7 @@ _MISTAKES = {
     ),
     "dtypes-mixed": (
         r"^RuntimeError: .*(same dtype|dtypes must be the same|expected scalar type"
-        r"|dtype of the input)",
+        r"|dtype of the input|dtype to be equal)",
         "An operation is given tensors whose dtypes do not go together. A tensor that you create, "
         "and a mask, do not take the dtype of the input by themselves.",
     ),

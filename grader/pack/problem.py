@@ -279,7 +279,9 @@ class Problem:
                 absent = self.call.absent_parameters(inputs, sizes)
                 given = absent | given if isinstance(given, dict) else given or absent
             if argument.is_drawn:
-                given = filled(name, argument.type, given, inputs, sizes, most_drawn)
+                # A size of the result that no array has may be named after an int argument.
+                ints = {k: v for k, v in self.with_defaults(inputs).items() if type(v) is int}
+                given = filled(name, argument.type, given, inputs, ints | sizes, most_drawn)
             if name in data or argument.is_drawn:
                 inputs[name] = typed(argument.type, given, (name,), sizes)
             # Each int argument of a class's constructor is also a size of that name.
