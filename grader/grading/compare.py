@@ -139,8 +139,11 @@ class Expectation:
                     raise _wrong_type(path, found, _KINDS[declared.kind])
             elif type(_scalar(found)) not in _SCALARS_ACCEPTED[declared.name]:
                 raise _wrong_type(path, found, f"a Python {declared.name}")
-        for path, _, expected, found in leaves:
+        for path, declared, expected, found in leaves:
             if isinstance(expected, Array) and found.dtype != expected.dtype:
+                dtypes = expected.dtype, found.dtype
+                if declared.tolerance.or_float32 and dtypes == ("float64", "float32"):
+                    continue
                 message = f"has dtype {found.dtype}, but should have {expected.dtype}."
                 raise Mismatch("wrong-dtype", f"{_subject(path)} {message}")
         for path, _, expected, found in leaves:

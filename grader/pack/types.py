@@ -23,6 +23,7 @@ class Tolerance:
     atol: float = 1e-10
     rtol: float = 1e-10
     is_auto: bool = False  # Each case carries a measured tolerance instead.
+    or_float32: bool = False  # A float32 result is accepted where float64 is declared.
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from torch import Tensor
 def gini(labels: Tensor) -> Tensor:
     _, counts = torch.unique(labels, return_counts=True)
     p = counts / counts.sum()
-    impurity: Tensor = 1 - (p.double() ** 2).sum()
+    impurity: Tensor = 1 - (p**2).sum()
     return impurity
 
 

@@ -7,4 +7,4 @@ def macro_f1(pred: Tensor, labels: Tensor, n_classes: int) -> Tensor:
     hits = labels[pred == labels].bincount(minlength=n_classes)
     appearances = pred.bincount(minlength=n_classes) + labels.bincount(minlength=n_classes)
     scores = (2 * hits / appearances).nan_to_num()
-    return scores.double().sum() / n_classes
+    return scores.sum() / n_classes
