@@ -96,6 +96,22 @@ def test_the_released_problems_are_found_beside_a_softmax(helpers, is_used):
         assert name_matching.candidates(listings, defined) == [problem]
 
 
+def test_the_basics_take_no_file_from_an_older_problem_unless_they_call_its_answer():
+    listings = Pack().listings
+    basics = [each for each in listings if each.gives_way]
+    assert len(basics) == 39
+    for basic in basics:
+        helper = dict.fromkeys(basic.functions, ())
+        assert name_matching.candidates(listings, helper) == [basic]
+        for older in set(listings) - set(basics):
+            for uses in ((), basic.functions):
+                own = dict.fromkeys(older.functions, uses)
+                found = name_matching.candidates(listings, own | helper)
+                assert found == name_matching.candidates(listings, own)
+    defined = {"softmax": (), "distillation_loss": ["softmax"]}
+    assert [each.slug for each in name_matching.candidates(listings, defined)] == ["distillation"]
+
+
 def test_a_bundled_problem_is_graded_beside_its_helpers(judge):
     answer = (ROOT / "solutions/cbow-forward/reference.py").read_text("utf-8")
     helpers = [ROOT / "solutions" / slug / "reference.py" for slug in ("softmax", "cross-entropy")]
