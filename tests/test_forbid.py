@@ -380,6 +380,7 @@ def test_the_built_ins_of_a_course(judge_of, tmp_path):
         f"torch.nn.functional.{name}" for name in ("linear", "batch_norm", "unfold", "mse_loss")
     ]
     names += ["torch.optim.AdamW", "torch.nn.utils.clip_grad_norm_", "torch.sigmoid", "sorted"]
+    names.append("torch.nn.functional.interpolate")
     judge = judge_of(write_pack(tmp_path, f"{{ calls = {json.dumps(names)} }}"))
     for body, top in [
         ("nn.Linear(x.shape[1], 1).double()(x)", ""),
@@ -390,6 +391,7 @@ def test_the_built_ins_of_a_course(judge_of, tmp_path):
         ("torch.optim.AdamW([x])", ""),
         ("clip([x], 1)", "from torch.nn.utils.clip_grad import clip_grad_norm_ as clip"),
         ("sorted('ab')", ""),
+        ("nn.Upsample(2)(x[None])", ""),
     ]:
         source = file_of(f"{body}  # here", top)
         assert_offence(judge.grade(source), "forbidden-call", source)

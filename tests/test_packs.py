@@ -1,6 +1,7 @@
 """A fault of the pack is a judge error that names the file, and never the learner's."""
 
 import json
+import shutil
 
 import pytest
 from support import RIGHT, ROOT, WRONG, sgns
@@ -168,3 +169,11 @@ def test_what_a_caller_gets_wrong_is_raised(judge, tmp_path):
     for options in ({"sandbox": "on"}, {"seed": -1}, {"time_limit": 0}, {"memory_limit": 0.5}):
         with pytest.raises(ValueError, match=next(iter(options))):
             Judge(**options)
+
+
+def test_a_faulty_generator_keeps_no_other_problems_cases_from_being_written(pack, run):
+    for folder in ("problem", "solutions", "testcases"):
+        shutil.copytree(pack / folder / "sgns-step", pack / folder / "a-faulty-one")
+    (pack / "testcases/a-faulty-one/generate.py").write_text("= (")
+    said = run("cases", "--pack", pack, status=3)
+    assert "a-faulty-one/generate.py" in said and f"{CASES}: " in said

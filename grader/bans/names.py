@@ -45,6 +45,7 @@ _SYNONYMS = [
         "clamp clip",
         "div divide truedivide",
         "instancenorm instancenorm1d instancenorm2d instancenorm3d",
+        "interpolate upsample upsamplingbilinear2d upsamplingnearest2d",
         "inv inverse",
         "logsigmoid logexpit",
         "matmul mm bmm",

@@ -12,6 +12,7 @@ import click
 from grader.formats.escaping import escape_controls, one_line
 from grader.frontends.cli import common
 from grader.frontends.cli.common import Exit
+from grader.model.errors import PackError
 from grader.model.report import Verdict
 
 if TYPE_CHECKING:
@@ -95,9 +96,16 @@ def write_cases(judge: "Judge", slug: str) -> None:
 @common.pack_option
 def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
     """Write cases.json from the generator and the reference."""
+    has_failed = False
     with judge_of(pack) as judge:
         for each in _chosen_slugs(judge, slugs, track):
-            write_cases(judge, each)
+            try:
+                write_cases(judge, each)
+            except PackError as error:  # The other problems' cases can still be written.
+                click.echo(f"Error: {escape_controls(error.in_full())}", err=True)
+                has_failed = True
+    if has_failed:
+        sys.exit(Exit.JUDGE_ERROR)
 
 
 @click.command()
