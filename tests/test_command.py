@@ -85,7 +85,7 @@ def test_a_track_gives_one_report_for_each_step(run, tmp_path):
         (["batch", SGNS, "--track", "a", "--track", "b"], "--track takes one value"),
         (["export", "student", "--output", "a", "--output", "b"], "--output takes one value"),
         (["show", "sgns-step", "--hint", "--hint", 2], "--hint takes one value"),
-        (["list", "nothing-like-it"], "The tracks: Word2Vec, Likelihood"),
+        (["list", "nothing-like-it"], "The tracks: Tensors, Losses"),
         (["show", "../sgns-step"], "no problem called"),
         (["show", "sgns-step", "--hint", 4], "has 3 hints"),
     ],

@@ -145,7 +145,7 @@ def test_the_home_page_continues_where_the_last_edit_was(judge, tmp_path):
         return re.search(">((Start|Continue) with .*) ›", client.get("/").text)[1]
 
     with visiting(judge, tmp_path) as client:
-        assert offer() == f"Start with {judge.pack.track('Word2Vec')[0].title}"
+        assert offer() == f"Start with {judge.pack.track('Tensors')[0].title}"
         for when, slug in enumerate(["sgns-step", "sgns-loss"], start=1):
             (tmp_path / f"{slug}.py").touch()
             os.utime(tmp_path / f"{slug}.py", (when, when))

@@ -9,7 +9,7 @@ SLIDER = "Learning rate"
 START = 9
 CAPTION = (
     "The center and the positive are pulled together, and the center and the negatives are pushed "
-    "apart. A negative marked ×2 was drawn twice. A cross has its vector's colour."
+    "apart. A negative marked ×2 was drawn twice."
 )
 
 _COLOURS = {"Center": "#c45bd6", "Positive": "#16a37b", "Negative": "#d9536f"}
