@@ -2,5 +2,5 @@ import torch
 
 
 def cox_nll(risk: torch.Tensor, time: torch.Tensor, event: torch.Tensor) -> torch.Tensor:
-    """Return the negative log partial likelihood per event, as a float64 tensor with no axes."""
+    """Return the negative log partial likelihood per event, as a tensor with no axes."""
     raise NotImplementedError

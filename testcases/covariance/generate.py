@@ -16,7 +16,7 @@ def table(rng: Generator, shape: tuple[int, ...]) -> Floats:
 
 
 def stored(rng: Generator) -> Iterator[Case]:
-    yield "examples", "example-1", written([[1, 4], [2, 0], [3, 2]])
+    yield "examples", "example-1", written([[1, 5], [2, 1], [3, 3]])
     yield "examples", "example-2", written([[0, 1, -1], [2, 1, 3]])
     yield "related columns", "rise-together", written([[0, 1], [1, 3], [2, 5]])
     yield "related columns", "opposite", written([[3, -2], [-1, 4]])

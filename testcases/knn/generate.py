@@ -33,6 +33,8 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "votes", "two-pairs", written(line, [2, 1, 2, 1, 0], [[0], [7]], 4)
     yield "votes", "all-differ", written(line, [3, 1, 2, 4, 0], [[0], [7]], 3)
     yield "votes", "large-labels", written(line, [99, 99, 7, 40, 40], [[2], [6]], 3)
+    # A Python set happens to list ints below 8 in rising order, but not these labels.
+    yield "votes", "large-labels-tied", written(line, [3, 16, 10, 41, 7], [[0], [7]], 2)
     for k in (2, 3, 4, 5, 7):
         yield "votes", f"k-is-{k}", scattered(rng, 9, 5, 2, k)
     yield from from_types(rng, y_train=LABELS)

@@ -1,4 +1,4 @@
-"""Takes one event at a time, and returns a constant if there are none."""
+"""Takes one event at a time, and returns a float32 zero if there are none."""
 
 import torch
 from torch import Tensor
@@ -11,5 +11,5 @@ def cox_nll(risk: Tensor, time: Tensor, event: Tensor) -> Tensor:
             log_total = torch.logsumexp(risk[time >= time[i]], dim=0)
             losses.append(log_total - risk[i])
     if not losses:
-        return torch.tensor(0.0, dtype=torch.float64)
+        return torch.tensor(0.0)
     return torch.stack(losses).mean()
