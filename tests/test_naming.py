@@ -29,6 +29,11 @@ def names(report):
         ("a, b = 1, 2, 3", "unpacked-wrongly"),
         ("bool(torch.ones(2))", "array-as-condition"),
         ("torch.ones(1, 1) @ torch.ones(1, 1).long()", "dtypes-mixed"),
+        (
+            "torch.zeros(1).scatter_add(0, torch.tensor([0]), torch.ones(1).double())",
+            "dtypes-mixed",
+        ),
+        ("__import__('math').erf(torch.ones(2))", "array-as-number"),
     ],
 )
 def test_an_exception_names_its_mistake(judge, line, mistake):

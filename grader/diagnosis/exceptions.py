@@ -55,6 +55,11 @@ _MISTAKES = {
         "A whole array is used as one condition. `if`, `and`, `or` and Python's `max` need a "
         "single value, so use a mask or `where` to decide for each entry.",
     ),
+    "array-as-number": (
+        r"only (one element tensors|\S+ arrays) can be converted to Python scalars",
+        "A whole array is given where one Python number is needed. The functions of `math` take a "
+        "single number, so use torch's or NumPy's function of the same name.",
+    ),
     "dtypes-mixed": (
         r"^RuntimeError: .*(same dtype|dtypes must be the same|expected scalar type"
         r"|dtype of the input|dtype to be equal)",
