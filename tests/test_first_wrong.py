@@ -45,8 +45,11 @@ def test_a_file_with_several_faults_is_shown_its_first_wrong_value(judge):
     location = report.for_learner().location
     assert (location.basis, location.line, location.edit) == ("value", 3, ())
     shown = text.render_location(report).plain
-    assert "first is right, and second is the first value that is not" in shown
+    assert "first matches a step of a right solution, and second is the first" in " ".join(
+        shown.split()
+    )
     assert "yours" in shown and "expected" in shown and "--fix" not in shown
+    assert "   (case " in shown
     schema = json.loads((ROOT / "grader/model/schemas/report.json").read_text())
     jsonschema.validate(report.to_dict(), schema)
 

@@ -186,7 +186,9 @@ def _lead_to_numbers(
     sentence = f"{_called(suspect)} is the first value that no right solution has"
     known_wrong = {value for each in wrong for value in each.holders}
     if (right := _last_right(run, suspect, known_wrong)) and right != suspect.name:
-        sentence = f"{right} is right, and {_called(suspect)} is the first value that is not"
+        # It is not called right, since it may match an earlier step than the learner meant it for.
+        sentence = f"{right} matches a step of a right solution, and "
+        sentence += f"{_called(suspect)} is the first value that does not"
     differences = [
         _first_difference(suspect, each)
         for each in wrong
@@ -196,7 +198,10 @@ def _lead_to_numbers(
     if run.known and run.known.has(suspect):
         sentence = f"{_called(suspect)} goes into the result, but is not yet what belongs there"
         advice = "A step may be missing here or after it."
-    sentence += f":\n    {differences[0]}\n{advice}" if differences else f". {advice}"
+    if differences:  # The case is named, since the report may show the inputs of another.
+        sentence += f":\n    {differences[0]}   (case {run.case.case.name})\n{advice}"
+    else:
+        sentence += f". {advice}"
     return Lead(_at(suspect.statement, sentence), is_firm=is_stored)
 
 
