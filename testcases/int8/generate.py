@@ -14,6 +14,7 @@ def stored(rng: Generator) -> Iterator[Case]:
 
     yield "signs and outliers", "all-negative", {"w": [[-1, -3], [-0.7, -0.2]]}
     yield "signs and outliers", "both-ends", {"w": [[-5, 5, 1]]}
+    yield "signs and outliers", "entries-cancel", {"w": [[3, -4, 1], [5, 0, -5]]}
     yield "signs and outliers", "one-outlier", {"w": [[0.3, 900, -0.1], [0.3, 0.8, -0.1]]}
     yield "rounding", "nearest", {"w": [[127, 1.49, 1.51, -1.49, -1.51]]}
     yield "rounding", "halves", {"w": [[0.5, 1.5, -0.5, -1.5, -3.5, -127]]}
