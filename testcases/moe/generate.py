@@ -44,4 +44,7 @@ def stored(rng: Generator) -> Iterator[Case]:
 
 
 def fresh(rng: Generator) -> Iterator[Case]:
-    yield from fresh_from_types(rng, top_k=[2, 3])
+    # Entries stay within ±1, so that a float32 gate's rounding stays small in a large case.
+    yield from fresh_from_types(
+        rng, top_k=[2, 3], x=lambda rng, shape: signed(rng, *shape).round(2)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from numpy.random import Generator
 
 from grader.drawing import fresh_from_types
-from grader.generating import Case, Inputs, naming, signed
+from grader.generating import Case, Floats, Inputs, naming, signed
 
 written = naming("x", "delta", "A", "B", "C")
 
@@ -41,10 +41,19 @@ def stored(rng: Generator) -> Iterator[Case]:
     yield "random", "three-sequences", draw(rng, 3, 4, 2, 1)
 
 
+def small(rng: Generator, shape: tuple[int, ...]) -> Floats:
+    """Draw entries within ±0.5, so that float32 rounding stays small in a large case's sums."""
+    return (0.5 * signed(rng, *shape)).round(2)
+
+
 def fresh(rng: Generator) -> Iterator[Case]:
     yield from fresh_from_types(
         rng,
+        x=small,
+        B=small,
+        C=small,
         delta=lambda rng, shape: rng.uniform(0.01, 1.5, shape).round(2),
-        A=lambda rng, shape: -rng.uniform(0.05, 2, shape).round(2),
+        A=lambda rng, shape: -rng.uniform(0.2, 2, shape).round(2),
     )
-    yield "random", "long", draw(rng, 1, int(rng.integers(65, 80)), 2, 3, step=0.1)
+    long = draw(rng, 1, int(rng.integers(65, 80)), 2, 3, step=0.1)
+    yield "random", "long", long | {name: small(rng, long[name].shape) for name in "xBC"}
