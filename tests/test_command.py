@@ -193,6 +193,8 @@ def test_maths_reads_as_text_and_code_is_left_alone():
     assert written == "1/(1 + e^(-s)) and ‖x‖ cost `$5 or $6`"
     written = with_plain_maths(r"$\frac{1}{N} \sum_i y_{ic} \log p \le \lambda \cdot a$")
     assert written == r"(1/N) ∑\_i y\_ic log p ≤ λ · a"
+    written = with_plain_maths(r"$\begin{cases} x + 1 & x > 0 \\ e^x & \text{else} \end{cases}$")
+    assert written == r"x + 1 (x \> 0); e^x (else)"
     assert with_plain_maths(r"$a = b \qquad c = d$") == "a = b \u00a0\u00a0\u00a0 c = d"
 
 

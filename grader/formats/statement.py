@@ -19,6 +19,8 @@ _SIMPLE = re.compile(r"-?\d+|\\?\w+")
 _FACTOR = re.compile(r"(\\frac\{[^{}]*\}\{[^{}]*\})\s*(?=\\sum|\\prod)")
 # A bar of a norm with the spaces on its inner side, which are dropped.
 _NORM = re.compile(r"(\\lVert)\s+|\s+(\\rVert)")
+# A definition by cases, in which each row has a value and its condition.
+_CASES = re.compile(r"\\begin\{cases\}(.*?)\\end\{cases\}", re.DOTALL)
 # The characters that must be escaped, because the result is still Markdown.
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|])")
 # The operators that get a space on each side in a displayed formula.
@@ -39,7 +41,7 @@ def with_plain_maths(markdown: str) -> str:
         if match["code"]:
             return match["code"]
         latex = re.sub(r"\\[dt]frac", r"\\frac", match["display"] or match["inline"])
-        latex = _FACTOR.sub(r"(\1) ", latex)
+        latex = _FACTOR.sub(r"(\1) ", _CASES.sub(_cases, latex))
         latex = _NORM.sub(lambda bar: f"{{{bar[1] or bar[2]}}}", latex)
         latex = _BEFORE_SPACE.sub(r"\1\\ ", _SCRIPT.sub(_script, latex))
         text = converter.latex_to_text(latex).replace("∇ ", "∇")
@@ -70,6 +72,14 @@ _SYMBOLS = {
 def _script(match: re.Match[str]) -> str:
     """Put brackets around a compound exponent or index, since its braces vanish in text."""
     return match[0] if _SIMPLE.fullmatch(match[2]) else f"{match[1]}({match[2]})"
+
+
+def _cases(match: re.Match[str]) -> str:
+    """Write a definition by cases on one line, as `a (condition); b (condition)`."""
+    rows = (row.partition("&") for row in match[1].split(r"\\") if row.strip())
+    return "; ".join(
+        f"{value} ({condition.strip()})" if condition else value for value, _, condition in rows
+    )
 
 
 def _fraction(node: Any, l2tobj: Any) -> str:

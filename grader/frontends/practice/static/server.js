@@ -31,18 +31,19 @@ export class Refused extends Error {
 export async function ask(method, what, data, signal) {
   const body = data && new Blob([JSON.stringify(data)], { type: "application/json" });
   const keepalive = method === "PUT" && body.size < LONGEST_KEPT_ALIVE;
-  let response;
+  let response, answer;
   try {
     origin ??= await find();
     const address = `${origin}/${secret}/api/${encodeURIComponent(slug)}/${what}`;
     response = await fetch(address, { method, body, keepalive, signal, cache: "no-store" });
+    answer = await response.json().catch(() => null);
+    signal?.throwIfAborted(); // The time can also run out between the headers and the body.
   } catch (error) {
     if (error.name === "AbortError") throw new Refused("Stopped.");
     if (error.name === "TimeoutError") throw new Refused(HUNG);
     origin = null;
     throw new Refused(STOPPED);
   }
-  const answer = await response.json().catch(() => null);
   if (response.ok && answer) return answer;
   if (response.status === 403 || typeof answer?.detail !== "string") origin = null;
   const message = typeof answer?.detail === "string" ? answer.detail : "The server failed.";
