@@ -183,3 +183,31 @@ def test_a_forged_trace_costs_only_the_lead(judge, forged):
     source = SOFTMAX.replace("\n    top =", forgery).replace(".sum(dim,", ".sum(0,")
     report = judge.grade(source, locate=True)
     assert report.location.basis == "edit" and not report.detail
+
+
+def test_a_gradient_of_zeros_is_not_taken_for_an_accumulator(traced):
+    source = """\
+import torch
+from torch import nn
+
+class MixtureOfExperts(nn.Module):
+    def __init__(self, d_model, d_ff, num_experts, top_k):
+        super().__init__()
+        self.k = top_k
+        self.router = nn.Linear(d_model, num_experts)
+        self.experts = nn.ModuleList(
+            nn.Sequential(nn.Linear(d_model, d_ff), nn.ReLU(), nn.Linear(d_ff, d_model))
+            for _ in range(num_experts)
+        )
+
+    def forward(self, x):
+        tokens = x.reshape(-1, x.shape[-1])
+        scores, chosen = self.router(tokens).topk(self.k)
+        gates = scores.softmax(-1)
+        out = torch.zeros_like(tokens)
+        for t in range(len(tokens)):
+            for j in range(self.k):
+                out[t] += gates[t, j] * self.experts[j](tokens[t])
+        return out.view_as(x)
+"""
+    assert traced(source).line == 21

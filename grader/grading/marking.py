@@ -74,6 +74,7 @@ class PreparedCase:
         self.case = case
         self.fresh = fresh
         self.compares_values = problem.compares_values
+        self.has_gradients = bool(problem.call and problem.call.has_gradients)
         self.hidden = problem.groups[case.group].hidden
         self.expectation = Expectation(problem.result, case.expected, case.tolerance)
         self._expected_draws = problem.groups[case.group].draws if problem.random else 0

@@ -131,7 +131,9 @@ def _lead(run: TracedCase, excused: set[Statement]) -> Lead | None:
         if actual.shape != output.expected.shape:
             return _lead_to_shape(run, output, actual)
         if output.largest_error(actual) > 1 and len(wrong) < _MOST_OUTPUTS:
-            wrong.append(_WrongOutput(output, actual, _holders(run, actual)))
+            # The code never holds what autograd computes, though zeros may match its own by chance.
+            is_gradient = run.case.has_gradients and output.path[0] == "grads"
+            wrong.append(_WrongOutput(output, actual, [] if is_gradient else _holders(run, actual)))
     return _lead_to_numbers(run, wrong, excused) if wrong else None
 
 
