@@ -26,6 +26,13 @@ def reference(slug, name):
     return runpy.run_path(str(ROOT / "solutions" / slug / "reference.py"))[name]
 
 
+def normal(*shape):
+    """Draw a float64 tensor of standard normal values."""
+    import torch  # Most tests never need torch in their own process, and it is slow to import.
+
+    return torch.randn(shape, dtype=torch.float64)
+
+
 def sgns(body, top=""):
     """A submission with this body, which can call `right(*args)` for the right answer."""
     return (

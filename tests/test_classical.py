@@ -10,7 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
-from support import reference
+from support import normal, reference
 from torch.testing import assert_close
 
 ridge_regression = reference("ridge", "ridge_regression")
@@ -21,10 +21,6 @@ best_split = reference("best-split", "best_split")
 macro_f1 = reference("f1", "macro_f1")
 roc_auc = reference("roc-auc", "roc_auc")
 cox_nll = reference("cox", "cox_nll")
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 def assert_same(ours, theirs):

@@ -5,7 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from scipy.signal import lfilter
-from support import reference
+from support import normal, reference
 from torch.testing import assert_close
 
 sliding_window_attention = reference("sliding-window", "sliding_window_attention")
@@ -15,15 +15,6 @@ MixtureOfExperts = reference("moe", "MixtureOfExperts")
 quantize_int8 = reference("int8", "quantize_int8")
 
 EXACT = {"atol": 1e-12, "rtol": 1e-12}
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 @pytest.mark.parametrize("window", [1, 3, 6, 50])

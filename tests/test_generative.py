@@ -7,7 +7,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from scipy import special, stats
-from support import reference
+from support import normal, reference
 from torch.testing import assert_close
 
 reparameterise = reference("reparameterise", "reparameterise")
@@ -20,10 +20,6 @@ EXACT = {"atol": 1e-12, "rtol": 1e-12}
 BETAS = torch.linspace(1e-4, 0.02, 1000, dtype=torch.float64)
 LEVELS = (1 - BETAS).cumprod(0)
 CLEAN = torch.tensor(1, dtype=torch.float64)
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 def test_reparameterised_samples_follow_scipy_s_normal():

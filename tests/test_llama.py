@@ -5,7 +5,7 @@ import math
 import pytest
 import torch
 import torch.nn.functional as F
-from support import ROOT, reference
+from support import ROOT, normal, reference
 from torch import nn
 from torch.testing import assert_close
 
@@ -17,10 +17,6 @@ cached_attention = reference("kv-cache", "cached_attention")
 tiled_attention = reference("tiled-attention", "tiled_attention")
 
 EXACT = {"atol": 1e-12, "rtol": 1e-12}
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 @pytest.mark.parametrize("scale", [0, 1e-4, 1, 1e9])

@@ -3,7 +3,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from support import reference
+from support import normal, reference
 from torch.testing import assert_close
 
 one_hot = reference("one-hot", "one_hot")
@@ -16,10 +16,6 @@ attention_mask = reference("padding-mask", "attention_mask")
 covariance = reference("covariance", "covariance")
 
 EXACT = {"atol": 1e-12, "rtol": 1e-12}
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 @pytest.mark.parametrize("shape", [(1,), (5,), (2, 3, 4)])

@@ -3,7 +3,7 @@
 import pytest
 import torch
 import torch.nn.functional as F
-from support import reference
+from support import normal, reference
 from torch import nn
 from torch.testing import assert_close
 
@@ -15,10 +15,6 @@ box_iou = reference("iou", "box_iou")
 nms = reference("nms", "nms")
 
 EXACT = {"atol": 1e-12, "rtol": 1e-12}
-
-
-def normal(*shape):
-    return torch.randn(shape, dtype=torch.float64)
 
 
 def randomised(module):

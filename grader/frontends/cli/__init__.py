@@ -27,7 +27,7 @@ from grader.frontends.cli import (
     repeats,
     teachers,
 )
-from grader.frontends.cli.common import Exit
+from grader.frontends.cli.common import Exit, print_error
 from grader.model.errors import GraderError, UnknownProblem
 
 _HELP = ("-h", "--help")
@@ -65,12 +65,12 @@ class _Commands(repeats.NoRepeatsGroup):
         except UnknownProblem as error:
             raise click.UsageError(escape_controls(str(error))) from None
         except GraderError as error:
-            click.echo(f"Error: {escape_controls(error.in_full())}", err=True)
+            print_error(error.in_full())
             ctx.exit(Exit.JUDGE_ERROR)
         except BrokenPipeError:  # click deals with this itself, quietly.
             raise
         except OSError as error:
-            click.echo(f"Error: {escape_controls(str(error))}", err=True)
+            print_error(str(error))
             ctx.exit(Exit.JUDGE_ERROR)
         except KeyboardInterrupt:
             ctx.exit(Exit.INTERRUPTED)

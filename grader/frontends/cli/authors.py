@@ -102,7 +102,7 @@ def cases(slugs: tuple[str, ...], track: str | None, pack: Path | None) -> None:
             try:
                 write_cases(judge, each)
             except PackError as error:  # The other problems' cases can still be written.
-                click.echo(f"Error: {escape_controls(error.in_full())}", err=True)
+                common.print_error(error.in_full())
                 has_failed = True
     if has_failed:
         sys.exit(Exit.JUDGE_ERROR)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from grader.formats.escaping import one_line
+from grader.formats.escaping import escape_controls, one_line
 from grader.model.errors import GraderError
 from grader.model.report import Report, Verdict
 from grader.model.submission import Submission
@@ -103,6 +103,11 @@ def print_trimmed(*parts: "RenderableType") -> None:
             screen.print(part, soft_wrap=is_text)
     sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
     sys.stdout.flush()
+
+
+def print_error(message: str) -> None:
+    """Print an error to stderr. Its control characters are escaped, since it may quote a user."""
+    click.echo(f"Error: {escape_controls(message)}", err=True)
 
 
 def require_extra(extra: str, *modules: str) -> None:

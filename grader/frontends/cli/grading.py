@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.formats.escaping import escape_controls, one_line
+from grader.formats.escaping import one_line
 from grader.formats.fallback import with_fallback
 from grader.frontends.cli import common
 from grader.frontends.cli.saves import on_each_save
@@ -201,7 +201,7 @@ def _show(
     faults = [report for report in graded if report.verdict is Verdict.JE]
     if form in _PLATFORMS:
         for report in faults:
-            click.echo(f"Error: {escape_controls(report.message)}", err=True)
+            common.print_error(report.message)
     elif form == "text" and not full and any(report.detail for report in faults):
         click.secho("\n  The pack's author can see the details with --full.", dim=True)
 
