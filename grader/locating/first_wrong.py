@@ -131,7 +131,8 @@ def _lead(run: TracedCase, excused: set[Statement]) -> Lead | None:
         if actual.shape != output.expected.shape:
             return _lead_to_shape(run, output, actual)
         if output.largest_error(actual) > 1 and len(wrong) < _MOST_OUTPUTS:
-            # The code never holds what autograd computes, though zeros may match its own by chance.
+            # Autograd's gradients are not among the code's values. Looking for one that is all
+            # zeros would find any tensor of zeros with its shape, and blame that line.
             is_gradient = run.case.has_gradients and output.path[0] == "grads"
             wrong.append(_WrongOutput(output, actual, [] if is_gradient else _holders(run, actual)))
     return _lead_to_numbers(run, wrong, excused) if wrong else None
@@ -188,7 +189,7 @@ def _lead_to_numbers(
     sentence = f"{_called(suspect)} is the first value that no right solution has"
     known_wrong = {value for each in wrong for value in each.holders}
     if (right := _last_right(run, suspect, known_wrong)) and right != suspect.name:
-        # It is not called right, since it may match an earlier step than the learner meant it for.
+        # The value is not called right, since it may match another step than the learner intended.
         sentence = f"{right} matches a step of a right solution, and "
         sentence += f"{_called(suspect)} is the first value that does not"
     differences = [

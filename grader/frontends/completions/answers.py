@@ -28,6 +28,7 @@ _PARAGRAPH = re.compile(r"\n\n(?=\S)")
 class _Block:
     """A fenced block.
 
+    language: the word after its opening fence, in lower case.
     margin: the spaces or marks of quotation before its opening fence.
     """
 

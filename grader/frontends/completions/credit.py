@@ -62,7 +62,8 @@ def _is_trivial(output: ExpectedOutput, prepared: PreparedCase) -> bool:
 
 
 def _outline(output: ExpectedOutput) -> object:
-    """Return a rough form of a result, which those within a tolerance of it mostly share."""
+    """Return a result's shape and first entries, rounded so that nearly equal results match."""
     entries = output.expected.flat[:_OUTLINED].tolist()
+    # Adding 0.0 turns -0.0 into 0.0, which would otherwise be written differently.
     rounded = [f"{round(each, 4) + 0.0:.3g}" if type(each) is float else each for each in entries]
     return output.expected.shape, rounded

@@ -71,7 +71,7 @@ class Desk:
         self._logged: dict[str, float] = {}
 
     def start(self) -> None:
-        """Take up whatever an earlier service left unfinished, as soon as that one has let go."""
+        """Queue the stored submissions that have no report, once the database can be opened."""
 
         async def resume_when_possible() -> None:
             while not self._has_resumed:

@@ -63,9 +63,10 @@ class Scheduler:
         return len(self._started)
 
     def is_full(self, turns: Collection[Turn], user: str, most: int) -> bool:
-        """Say whether to refuse a user's new work, if `most` of these turns may wait.
+        """Say whether a queue is too full to take this user's new work.
 
-        A named user may take only half of those places.
+        turns: the queue's work, whether it has started or not.
+        most: how many of them may wait. A named user may take only half of those places.
         """
         waiting = [turn.user for turn in turns if not turn.has_started]
         if user and waiting.count(user) >= max(most / 2, 1):

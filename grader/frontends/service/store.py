@@ -82,6 +82,7 @@ class Store:
         self._lock = threading.Lock()
 
     def open(self) -> None:
+        """Open the database now, and not on first use. Raises `StoreError` if that fails."""
         with self._transaction():
             pass
 
